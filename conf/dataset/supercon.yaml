@@ -1,0 +1,12 @@
+# 12,919 superconductors and their critical temperatures (download)
+_target_: labrun.data.datasets.PublishedTable
+n_rows: 2000  # drawn by the seed; null takes all
+title: Critical temperature from the formula
+credit: NIMS SuperCon, cleaned for the Politecnico di Torino course Applicazioni Energetiche dei Materiali
+file: Supercon_data_clean.xlsx
+url: https://raw.githubusercontent.com/paolodeangelis/AEM/9352caef5831d9de84651d6b54a29f26ba5af1f0/data/Supercon_data_clean.xlsx
+sha256: 33cc676c08ef3b341298ae6bb29d38920d0ae4948abb7536f9558246d9e5bb9c
+formula: Components
+target: Tc
+unit: K
+final_y_is_yttrium: true  # this table lists elements alphabetically, so OY is no variable

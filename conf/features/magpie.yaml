@@ -1,0 +1,3 @@
+# The 145 stoichiometric, Magpie, valence and ionic features
+_target_: labrun.materials.config.Features
+oxidation_states: course  # or pymatgen, for those of the installed release

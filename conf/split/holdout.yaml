@@ -1,0 +1,3 @@
+# One random set of test rows
+_target_: labrun.data.splits.Holdout
+test_size: 0.2

@@ -1,0 +1,17 @@
+"""Configuration-driven experiments, tracked in MLflow."""
+
+from typing import TYPE_CHECKING
+
+from labrun.errors import LabrunError
+
+if TYPE_CHECKING:
+    from labrun.runner.job import Run
+
+__all__ = ["LabrunError", "run"]
+
+
+def run(*overrides: str) -> "Run":
+    """Run and record one experiment, as `train.py` does: `labrun.run("task=tc", "seed=7")`."""
+    from labrun.runner.api import run_overrides
+
+    return run_overrides(overrides)

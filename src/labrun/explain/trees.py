@@ -1,0 +1,82 @@
+"""SHAP values of scikit-learn's trees and forests, by our own kernel."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from labrun import cores
+from labrun.explain.kernel import LANES, add_tree_shap, path_extent
+
+_BLOCKS_PER_CALL = 8
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A leaf has no left child (−1). `values` has a row an output, scaled for the ensemble."""
+
+    left: np.ndarray
+    right: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    gap_goes_left: np.ndarray
+    cover: np.ndarray
+    values: np.ndarray
+
+    @property
+    def expected(self) -> np.ndarray:
+        leaves = self.left < 0
+        return (self.values[:, leaves] * self.cover[leaves]).sum(axis=1) / self.cover[0]
+
+
+def tree_shap(model: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return a tree's or forest's SHAP values by row, feature and output, and its base values.
+
+    A regressor has one output, and a classifier one for each class's probability.
+    """
+    members = getattr(model, "estimators_", [model])
+    trees = [_from_sklearn(member.tree_, 1 / len(members)) for member in members]
+    # scikit-learn's trees see their input in single precision.
+    values = shap_values(trees, np.asarray(rows, dtype=np.float32))
+    return values, np.sum([tree.expected for tree in trees], axis=0)
+
+
+def shap_values(trees: list[Tree], rows: np.ndarray) -> np.ndarray:
+    """Return the SHAP values of the sum of the trees, whatever the number of threads."""
+    n_rows, n_features = rows.shape
+    padded = np.pad(rows.astype(np.float64), [(0, -n_rows % LANES), (0, 0)])
+    blocks = np.ascontiguousarray(padded.reshape(-1, LANES, n_features).transpose(0, 2, 1))
+    shap = np.zeros((len(trees[0].values), *blocks.shape))
+    extents = [path_extent(tree.left, tree.right, tree.feature, n_features) for tree in trees]
+
+    def explain(part: slice) -> None:
+        for tree, (depth, distinct) in zip(trees, extents, strict=True):
+            if depth == 0:
+                continue
+            splits = tree.left, tree.right, tree.feature, tree.threshold, tree.gap_goes_left
+            rule = _quadrature((distinct + 1) // 2)
+            for value, output in zip(tree.values, shap, strict=True):
+                add_tree_shap(*splits, tree.cover, value, depth, *rule, blocks[part], output[part])
+
+    size = min(_BLOCKS_PER_CALL, -(-len(blocks) // cores.available()))
+    cores.thread_map(explain, [slice(i, i + size) for i in range(0, len(blocks), size)])
+    return shap.transpose(1, 3, 2, 0).reshape(-1, n_features, len(shap))[:n_rows]
+
+
+def _from_sklearn(tree: Any, scale: float) -> Tree:
+    return Tree(
+        np.ascontiguousarray(tree.children_left),
+        np.ascontiguousarray(tree.children_right),
+        np.ascontiguousarray(tree.feature),
+        np.ascontiguousarray(tree.threshold),
+        tree.missing_go_to_left.astype(bool),
+        np.ascontiguousarray(tree.weighted_n_node_samples),
+        np.ascontiguousarray(tree.value.reshape(tree.node_count, -1).T * scale),
+    )
+
+
+@functools.cache
+def _quadrature(n_points: int) -> tuple[np.ndarray, np.ndarray]:
+    points, weights = np.polynomial.legendre.leggauss(n_points)
+    return (points + 1) / 2, weights / 2

@@ -1,0 +1,1 @@
+"""Chemical formulas and the features that follow from them."""

@@ -1,0 +1,68 @@
+"""Formulas to features, as a scikit-learn transformer."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+
+from labrun.errors import DataError
+from labrun.materials import magpie
+from labrun.materials.elements import OxidationStates
+from labrun.materials.formulas import Compositions, Reading
+
+# Keeps the temporary arrays in the processor's cache.
+_ROWS_AT_ONCE = 512
+
+
+class FormulaFeaturizer(TransformerMixin, BaseEstimator):
+    """Turns a list or single column of formulas into matminer's 145 Magpie-set features.
+
+    Missing element data gives NaN; nothing is imputed. A formula that cannot be read raises a
+    ValueError with the reason, or gives a row of NaN with `on_error="nan"`.
+    """
+
+    def __init__(
+        self,
+        oxidation_states: OxidationStates = "course",
+        nominal: bool = False,
+        final_y_is_yttrium: bool = False,
+        on_error: Literal["raise", "nan"] = "raise",
+    ) -> None:
+        self.oxidation_states = oxidation_states
+        self.nominal = nominal
+        self.final_y_is_yttrium = final_y_is_yttrium
+        self.on_error = on_error
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Do nothing: a formula's features depend on no other row."""
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        formulas = np.asarray(X, dtype=object)
+        if formulas.ndim > 2 or (formulas.ndim == 2 and formulas.shape[1] != 1):
+            raise DataError(f"Expected one column of formulas, not the shape {formulas.shape}.")
+        compositions = self.read(formulas.ravel())
+        if compositions.problems and self.on_error == "raise":
+            position, reason = next(iter(compositions.problems.items()))
+            raise DataError(f"Cannot read the formula {formulas.flat[position]!r}: {reason}.")
+        return self.featurize(compositions)
+
+    def read(self, formulas: Any) -> Compositions:
+        return Compositions.read(formulas, Reading(self.nominal, self.final_y_is_yttrium))
+
+    def featurize(self, compositions: Compositions) -> np.ndarray:
+        table = np.full((len(compositions.amounts), len(magpie.LABELS)), np.nan)
+        for positions, numbers, amounts in compositions.by_element_count(_ROWS_AT_ONCE):
+            table[positions] = magpie.features(numbers, amounts, self.oxidation_states)
+        return table
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        return np.array(magpie.LABELS, dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        return tags

@@ -1,0 +1,18 @@
+"""What a model for tables is."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
+
+@dataclass(frozen=True)
+class TableModel(ABC):
+    """A file in `conf/model` that builds a scikit-learn estimator."""
+
+    @abstractmethod
+    def build(self, seed: int, is_classification: bool) -> BaseEstimator: ...

@@ -1,0 +1,1 @@
+"""Turning a result into files: tables, figures and one page."""

@@ -1,0 +1,47 @@
+"""The self-contained report page."""
+
+import base64
+import functools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import jinja2
+
+from labrun.result import Result
+
+
+@dataclass(frozen=True)
+class Colophon:
+    """What the page says about the run itself."""
+
+    name: str
+    command: str
+    facts: Mapping[str, str] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
+
+
+def render(result: Result, pictures: Mapping[str, bytes], colophon: Colophon) -> str:
+    """Return the page. `pictures` holds each chart's PNG under the chart's path."""
+    encoded = {path: base64.b64encode(png).decode() for path, png in pictures.items()}
+    return _template().render(result=result, pictures=encoded, run=colophon)
+
+
+def cell_text(value: Any) -> str:
+    """Show a value in a table: a float to six significant digits, a gap as nothing."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("labrun.reports", "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["cell"] = cell_text
+    return environment.get_template("page.html")

@@ -1,0 +1,53 @@
+"""What a task hands back. The record layer stores and shows it without knowing the task."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Protocol
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from labrun.data.source import Source
+    from labrun.figures.chart import Chart
+
+
+class Model(Protocol):
+    """A trained model that can be stored with its run."""
+
+    loader_module: ClassVar[str]
+    """The module whose `_load_pyfunc(folder)` reads it back. Stored runs hold this name."""
+    requirements: ClassVar[tuple[str, ...]]
+
+    def save(self, folder: Path) -> None: ...
+
+
+@dataclass
+class Section:
+    """One part of the report. Charts are keyed by artifact path, tables by their caption."""
+
+    title: str
+    text: str = ""
+    numbers: dict[str, str] = field(default_factory=dict)
+    charts: dict[str, Chart] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+
+@dataclass
+class Result:
+    """Tables are keyed by artifact path, whose ending picks the format: csv, xlsx or parquet."""
+
+    title: str
+    metrics: dict[str, float] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    sections: list[Section] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What the user should know before trusting the numbers."""
+    tags: dict[str, str] = field(default_factory=dict)
+    source: Source | None = None
+    model: Model | None = None
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        return {path: chart for section in self.sections for path, chart in section.charts.items()}

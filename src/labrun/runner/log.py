@@ -1,0 +1,145 @@
+"""One run in the store, from its start to its final status."""
+
+import shutil
+import tempfile
+import time
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+from labrun.errors import LabrunError, TrackingError, describe, redact
+from labrun.reports.page import Colophon, render
+from labrun.result import Result
+from labrun.runner.recorder import Recorder
+from labrun.tracking import provenance, writing
+from labrun.tracking.store import Store
+
+T = TypeVar("T")
+
+CAUSE = "labrun.error"
+COMMAND = "labrun.command"
+DATA_CHECKSUM = "labrun.data_sha256"
+
+
+class RunLog:
+    """Stages a run's files in a temporary folder, and hands its writes to the recorder."""
+
+    def __init__(self, recorder: Recorder, store: Store, colophon: Colophon) -> None:
+        self.recorder = recorder
+        self.store = store
+        self.colophon = colophon
+        self.report = ""
+        self._writes: list[Future[Any]] = []
+        self._closing_tags: dict[str, str] = {}
+
+    @property
+    def run_id(self) -> str:
+        return self._started.result()
+
+    @contextmanager
+    def open(self, experiment: str, config: str, tags: Mapping[str, str]) -> Iterator[None]:
+        """Start the run, and end it FINISHED, FAILED or KILLED according to how the block ends."""
+        name, params = self.colophon.name, self.colophon.params
+        self._provenance = provenance.tags(Path.cwd())
+        tags = {**self._provenance, COMMAND: self.colophon.command, **tags}
+        self._started = self.recorder.submit(
+            writing.start, self.store, experiment, name, params, tags
+        )
+        self._writes.append(self._started)
+        with tempfile.TemporaryDirectory(prefix="labrun-") as scratch:
+            self._scratch = Path(scratch)
+            try:
+                self._stage("config.yaml").write_text(config, encoding="utf-8")
+                yield
+                self._end("FINISHED")
+            except BaseException as error:
+                self._end_early(error)
+                raise
+
+    def write(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Queue one of `tracking.writing`'s functions for this run."""
+        future = self.recorder.submit(function, self.store, self._started, *arguments)
+        self._writes.append(future)
+        return future
+
+    def raise_if_not_started(self) -> None:
+        """Spare the user a long wait for a result that has no store to go to."""
+        if self._started.done():
+            self._started.result()
+
+    def save(self, result: Result) -> None:
+        """Write the result's files and page, and log them with its data source and model."""
+        pictures = self._stage_files(result)
+        page = render(result, pictures, self._full_colophon(result))
+        self._stage("report.html").write_text(page, encoding="utf-8")
+        self._closing_tags.update(result.tags)
+        if source := result.source:
+            self._closing_tags[DATA_CHECKSUM] = source.sha256
+            self.write(writing.log_dataset, source.name, source.location, source.sha256)
+
+    def _stage_files(self, result: Result) -> dict[str, bytes]:
+        from labrun.reports.tables import write_table
+
+        if model := result.model:
+            folder = self._scratch / "files"
+            folder.mkdir()
+            model.save(folder)
+            self.write(writing.log_model, folder, model.loader_module, model.requirements)
+        for path, table in result.tables.items():
+            write_table(table, self._stage(path))
+        pictures = {path: chart.png() for path, chart in result.charts.items()}
+        for path, png in pictures.items():
+            self._stage(path).write_bytes(png)
+        return pictures
+
+    def _stage(self, artifact_path: str) -> Path:
+        file = self._scratch / "artifacts" / artifact_path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        return file
+
+    def _full_colophon(self, result: Result) -> Colophon:
+        facts = {"run id": self.run_id, "date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
+        if source := result.source:
+            facts |= {"data": source.name, "credit": source.credit, "SHA-256": source.sha256}
+        facts |= result.tags
+        facts["git commit"] = self._provenance.get(provenance.COMMIT, "")
+        facts["versions"] = ", ".join(
+            f"{key.removeprefix(provenance.VERSION_PREFIX)} {value}"
+            for key, value in self._provenance.items()
+            if key.startswith(provenance.VERSION_PREFIX)
+        )
+        known = {label: fact for label, fact in facts.items() if fact}
+        return Colophon(self.colophon.name, self.colophon.command, known, self.colophon.params)
+
+    def _end(self, status: str) -> None:
+        address = self.write(writing.log_folder, self._scratch / "artifacts")
+        for write in self._writes:
+            write.result()
+        self.write(writing.end, status, self._closing_tags).result()
+        self.report = f"{_readable(address.result())}/report.html"
+
+    def _end_early(self, error: BaseException) -> None:
+        status = "FAILED" if isinstance(error, Exception) else "KILLED"
+        cause = describe(error) if isinstance(error, Exception) else "Interrupted."
+        if isinstance(error, TrackingError) and self._stage("report.html").exists():
+            rescue = Path(f"labrun-unsaved-{time.strftime('%Y%m%d-%H%M%S')}-{self.run_id[:8]}")
+            shutil.copytree(self._scratch, rescue)
+            error.args = (f"{error} The finished results are in {rescue.resolve()}.",)
+        # The first failure is the one to report, whether or not the store hears of it.
+        with suppress(LabrunError, OSError):
+            self.write(writing.end, status, {CAUSE: cause}).result()
+            if status == "FAILED":
+                trace = redact("".join(traceback.format_exception(error)))
+                self._stage("error.txt").write_text(trace, encoding="utf-8")
+            self.write(writing.log_folder, self._scratch / "artifacts").result()
+
+
+def _readable(address: str) -> str:
+    parts = urlparse(address)
+    return url2pathname(parts.path) if parts.scheme == "file" else redact(address)

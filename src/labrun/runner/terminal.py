@@ -1,0 +1,74 @@
+"""What a run shows in the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Table
+
+from labrun.progress import Progress
+from labrun.reports.page import cell_text
+
+if TYPE_CHECKING:
+    from labrun.runner.job import Run
+
+
+def console(stderr: bool = False) -> Console:
+    """Return a console that prints users' text as it is, and never breaks a path in two."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+class ProgressBar(Progress):
+    """Shows the current stage as a bar that goes away when the stage is done."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._console = console(stderr=True)
+        self._bar: tuple[bars.Progress, bars.TaskID] | None = None
+
+    @contextmanager
+    def stage(self, name: str, total: int | None = None) -> Iterator[None]:
+        if not self._console.is_terminal:
+            yield
+            return
+        columns = [
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(),
+            bars.TaskProgressColumn(),
+            bars.TimeElapsedColumn(),
+            bars.TextColumn("{task.fields[latest]}", markup=False),
+        ]
+        with bars.Progress(
+            *columns, console=self._console, transient=True, refresh_per_second=4
+        ) as bar:
+            self._bar = bar, bar.add_task(name, total=total, latest="")
+            yield
+        self._bar = None
+
+    def advance(self) -> None:
+        if self._bar:
+            self._bar[0].advance(self._bar[1])
+
+    def step(self, number: int, metrics: Mapping[str, float]) -> None:
+        if self._bar:
+            latest = "  ".join(f"{key} {value:.4g}" for key, value in list(metrics.items())[:2])
+            self._bar[0].update(self._bar[1], latest=latest)
+
+
+def show_run(run: Run) -> None:
+    table = Table(box=box.SIMPLE, show_header=False)
+    table.add_column()
+    table.add_column(justify="right")
+    for key, value in run.metrics.items():
+        table.add_row(key, cell_text(value))
+    out = console()
+    out.print(f"{run.result.title}: {run.name}", style="bold")
+    out.print(table)
+    for note in run.result.notes:
+        out.print(note, style="yellow")
+    out.print(f"Run     {run.run_id}\nReport  {run.report}")

@@ -1,0 +1,1 @@
+"""Sequential learning: finding the best of a pool in few measurements."""

@@ -1,0 +1,1 @@
+"""Sequential learning on a pool of measured materials."""

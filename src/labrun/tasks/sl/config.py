@@ -1,0 +1,53 @@
+"""The config of the sequential-learning task."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from labrun.errors import ConfigError
+from labrun.progress import Progress
+from labrun.result import Result
+from labrun.schema import Count, Several
+from labrun.search.surrogates import Surrogate
+from labrun.tasks.supervised.config import Supervised
+
+
+@dataclass(frozen=True)
+class Search:
+    strategies: list[Literal["mei", "mli", "mu"]]
+    goal: Literal["max", "min"]
+    pool_size: Several
+    n_start: Several
+    n_features: Count
+    n_fits: Count
+
+    def __post_init__(self) -> None:
+        if not self.strategies:
+            raise ConfigError("sl.strategies is empty. Try sl.strategies=[mei,mli,mu].")
+        if self.n_start >= self.pool_size:
+            raise ConfigError(
+                f"sl.n_start={self.n_start} leaves no candidates in a pool of {self.pool_size}. "
+                "Lower it, or raise sl.pool_size."
+            )
+
+
+@dataclass(frozen=True)
+class SequentialLearning(Supervised):
+    surrogate: Surrogate
+    sl: Search
+
+    def __post_init__(self) -> None:
+        if self.sl.n_start < self.surrogate.min_rows:
+            raise ConfigError(f"This surrogate needs sl.n_start={self.surrogate.min_rows} or more.")
+        if self.dataset.n_rows and self.sl.pool_size > self.dataset.n_rows:
+            raise ConfigError(
+                f"A pool of sl.pool_size={self.sl.pool_size} cannot be drawn from "
+                f"dataset.n_rows={self.dataset.n_rows}. Lower the first or raise the second."
+            )
+        if not self.shap.enabled:
+            raise ConfigError("The search takes its features from SHAP: set shap.enabled=true.")
+
+    def run(self, progress: Progress) -> Result:
+        with progress.stage("imports"):
+            from labrun.tasks.sl.simulate import simulate
+
+        return simulate(self, progress)

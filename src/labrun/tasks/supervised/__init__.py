@@ -1,0 +1,1 @@
+"""Learning a table's target from its other columns."""

@@ -1,0 +1,1 @@
+"""Storing runs in MLflow. Nothing here imports MLflow until it is needed."""

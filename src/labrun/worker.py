@@ -1,0 +1,129 @@
+"""A second Python process that runs functions on request.
+
+Unlike a multiprocessing pool, it needs no `__main__` guard in the user's script, its crash costs
+only the call in hand, and it winds up by itself when its parent is killed.
+"""
+
+import _thread
+import atexit
+import contextlib
+import gc
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Mapping
+from typing import IO, Any, TypeVar
+
+from labrun.errors import LabrunError, describe, redact
+
+T = TypeVar("T")
+
+
+class WorkerDied(LabrunError):
+    """The process ended in the middle of a call."""
+
+
+class Worker:
+    """The parent's end. Calls are answered one at a time."""
+
+    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
+        search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
+        self._lock = threading.Lock()
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", "from labrun.worker import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONPATH": search_path, **(environment or {})},
+            # Ctrl-C must reach the parent alone, which then has the worker record it.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Run `function(*arguments)` in the worker, and return or raise what it does."""
+        import cloudpickle
+
+        assert self._process.stdin and self._process.stdout
+        request = cloudpickle.dumps((function, arguments))
+        with self._lock:
+            try:
+                _send(self._process.stdin, request)
+                succeeded, outcome = pickle.load(self._process.stdout)
+            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+                status = self._process.wait()
+                raise WorkerDied(f"A worker process died with exit status {status}.") from None
+        if not succeeded:
+            raise outcome
+        return outcome
+
+    def close(self) -> None:
+        """Interrupt the call in hand, if there is one, and wait for the process to end."""
+        assert self._process.stdin
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+        self._process.wait()
+
+
+def serve() -> None:
+    """The worker's end: answer requests until the parent closes the pipe or dies."""
+    collect_garbage_rarely()
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must stay out of the replies
+    for name in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(name, signal.default_int_handler)
+    requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+        while (request := requests.get()) is not None:
+            _send(replies, _answer(request))
+    exit_now(0)
+
+
+def collect_garbage_rarely() -> None:
+    """Save the fifth of import time that goes on scanning objects that are there to stay."""
+    gc.set_threshold(200_000, 10, 10)
+
+
+def exit_now(status: int) -> None:
+    """Run the exit handlers and leave, without the half second of unloading every module."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    atexit._run_exitfuncs()
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)
+
+
+def _listen(requests: "queue.SimpleQueue[bytes | None]") -> None:
+    with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    _thread.interrupt_main()
+    requests.put(None)
+
+
+def _answer(request: bytes) -> tuple[bool, Any]:
+    try:
+        function, arguments = pickle.loads(request)
+        return True, function(*arguments)
+    except LabrunError as error:
+        return False, error
+    except Exception as error:
+        # Other libraries' exceptions may not unpickle, or only by importing that library.
+        failure = RuntimeError(describe(error))
+        failure.add_note(redact(traceback.format_exc()))
+        return False, failure
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
