@@ -1,0 +1,1 @@
+"""labrun beside its peers, measured in one run."""

@@ -1,0 +1,71 @@
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT, SMALL, free_port, wait_for
+
+ENDLESS = ["task=sl", *SMALL[::2], "sl.goal=min", "sl.n_fits=20000"]
+
+
+def imported_by(*arguments, folder):
+    """Run train.py, and return its outcome with the modules that any of its processes imported."""
+    import os
+
+    done = subprocess.run(
+        [sys.executable, ROOT / "train.py", *arguments],
+        cwd=folder,
+        env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"},
+        capture_output=True,
+        text=True,
+    )
+    modules = set(re.findall(r"^import time:.*\| +(\S+)$", done.stderr, re.MULTILINE))
+    done.stderr = re.sub(r"^import time:.*\n", "", done.stderr, flags=re.MULTILINE)
+    return done, modules
+
+
+def test_help_lists_the_options_and_imports_nothing_heavy(tmp_path):
+    done, modules = imported_by("--help", folder=tmp_path)
+    assert done.returncode == 0
+    assert all(name in done.stdout for name in ("tc", "random_forest", "supercon", "assignment"))
+    assert "labrun" in modules and not modules & {"mlflow", "torch", "numpy"}
+
+
+def test_a_config_error_is_one_line_before_any_work(tmp_path):
+    done, modules = imported_by("task=sl", "sl.goal=most", folder=tmp_path)
+    assert done.returncode == 2
+    assert done.stderr == "Error: sl.goal must be one of max, min, not 'most'.\n"
+    assert "hydra" in modules and not modules & {"mlflow", "torch", "numpy"}
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_first_run_shows_its_results_and_leaves_only_mlruns(fresh_project):
+    done, modules = imported_by(*SMALL, folder=fresh_project.folder)
+    assert done.returncode == 0, done.stderr
+    (run,) = fresh_project.runs()
+    assert f"{run.data.metrics['test/r2']:.6g}" in done.stdout
+    assert str(fresh_project.artifacts(run.info.run_id) / "report.html") in done.stdout
+    assert [path.name for path in fresh_project.folder.iterdir()] == ["mlruns"]
+    assert "mlflow" in modules and "torch" not in modules
+
+
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+def test_a_signal_ends_the_run_killed(project, name, status):
+    process = project.start("train", *ENDLESS, f"tracking.experiment={name}")
+    wait_for(lambda: project.runs(name))
+    process.send_signal(getattr(signal, name))
+    _, errors = process.communicate(timeout=60)
+    assert process.returncode == status and "Traceback" not in errors
+    assert [run.info.status for run in project.runs(name)] == ["KILLED"]
+
+
+def test_a_server_that_is_down_is_named_without_its_password(fresh_project):
+    address = f"http://ada:hunter2@127.0.0.1:{free_port()}"
+    done = fresh_project.command(
+        "train", *SMALL, MLFLOW_TRACKING_URI=address, MLFLOW_HTTP_REQUEST_MAX_RETRIES="0"
+    )
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: Cannot use the MLflow store at http://ada:***@127")
+    assert "hunter2" not in done.stdout + done.stderr

@@ -1,0 +1,48 @@
+import numpy as np
+
+from labrun import cores
+from labrun.search.loop import Searcher, picks_by_chance
+from labrun.search.strategies import mei, mli, mu
+from labrun.search.surrogates import Forest, Surrogate
+
+
+class Scripted(Surrogate):
+    def forecasts(self, known, values, candidates, seeds):
+        return [(np.array(mean), np.ones(3)) for mean in ([5, 4, 0], [0, 6, 0])]
+
+
+def search(score, values):
+    features = np.random.default_rng(0).normal(size=(len(values), 3))
+    searcher = Searcher(Forest(), score, 4)
+    return searcher.search(features, values, np.arange(10), np.random.default_rng(1))
+
+
+def test_the_search_ends_at_the_first_of_tied_optima():
+    values = np.array([*range(27), 99, 99, 99], float)
+    found = [values[pick.position] for pick in search(mu, values)]
+    assert found.count(99) == 1 and found[-1] == 99
+
+
+def test_the_trajectory_is_the_same_on_any_number_of_threads(monkeypatch):
+    trajectories = []
+    for count in (1, 2):
+        monkeypatch.setattr(cores, "available", lambda count=count: count)
+        trajectories.append(search(mli, np.arange(30.0)))
+    assert trajectories[0] == trajectories[1]
+
+
+def test_a_tied_vote_goes_to_the_higher_mean():
+    pick = Searcher(Scripted(), mei, 2).choose(
+        None, np.zeros(1), np.zeros((3, 1)), np.random.default_rng()
+    )
+    assert (pick.position, pick.votes) == (1, 1)
+
+
+def test_mli_without_spread_is_certain():
+    scores = mli(np.array([2.0, 1.0, 0.0, 0.0]), np.array([0.0, 0.0, 0.0, 2.0]), 1.0)
+    assert scores.tolist() == [np.inf, -np.inf, -np.inf, -0.5]
+
+
+def test_random_search_counts_tied_optima():
+    assert picks_by_chance(np.arange(100), 50) == 25.5
+    assert picks_by_chance(np.minimum(np.arange(100), 98), 50) == 17
