@@ -86,6 +86,7 @@ class RunLog:
     def _stage_files(self, result: Result) -> dict[str, bytes]:
         from labrun.reports.tables import write_table
 
+        drawing = {path: self.recorder.submit(chart.png) for path, chart in result.charts.items()}
         if model := result.model:
             folder = self._scratch / "files"
             folder.mkdir()
@@ -93,7 +94,11 @@ class RunLog:
             self.write(writing.log_model, folder, model.loader_module, model.requirements)
         for path, table in result.tables.items():
             write_table(table, self._stage(path))
-        pictures = {path: chart.png() for path, chart in result.charts.items()}
+        # The recorder draws from the first chart on; we draw from the last until we meet it.
+        pictures = {
+            path: chart.png() if drawing[path].cancel() else drawing[path].result()
+            for path, chart in reversed(result.charts.items())
+        }
         for path, png in pictures.items():
             self._stage(path).write_bytes(png)
         return pictures

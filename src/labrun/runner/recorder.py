@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -42,7 +43,7 @@ _shared: dict[tuple[Any, ...], Worker] = {}
 def in_background() -> Recorder:
     """Return a recorder whose process is reused while the folder and environment stay the same."""
     settings = sorted(item for item in os.environ.items() if _concerns_tracking(item[0]))
-    key = (Path.cwd(), *settings)
+    key = (Path.cwd(), *sys.path, *settings)
     if key not in _shared or not _shared[key].alive:
         _close()
         _shared[key] = Worker({"OPENBLAS_NUM_THREADS": "1"})
