@@ -7,6 +7,8 @@ import pkgutil
 BENCHMARKS = {
     "stages": "assignment:stages",
     "assignment": "assignment:command",
+    "cnn": "networks:throughput",
+    "neuron": "networks:neuron",
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,5 +1,8 @@
 # Every task once, on data that needs no download
 sweep:
   jobs:
+    - task=neuron
+    - task=mlp dataset=wine
+    - experiment=digits train.epochs=5
     - task=tc dataset=enthalpies
-    - task=sl dataset=enthalpies dataset.n_rows=1000 sl.goal=min
+    - task=sl dataset=enthalpies dataset.n_rows=600 sl.goal=min

@@ -4,7 +4,8 @@ import tempfile
 import pytest
 from hypothesis import settings
 
-from labrun.data.download import cache_folder, data_folders
+from labrun.data.cache import cache_folder
+from labrun.data.download import data_folders
 from labrun.tracking.store import OFFLINE
 from tests.support import Project, unavailable
 

@@ -12,3 +12,6 @@ _target_: labrun.tasks.supervised.config.Supervised
 shap:
   enabled: true
   threshold: 0.75  # n_relevant is the count whose cumulative importance is nearest to this
+  # Trees are explained exactly, on every test row. Other models are sampled within these bounds.
+  sample_rows: 50
+  background_rows: 20

@@ -3,7 +3,13 @@ import pytest
 import shap
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    ExtraTreesRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.tree import DecisionTreeRegressor
 
 from labrun import cores
@@ -78,3 +84,18 @@ def test_the_thread_count_changes_no_bit(monkeypatch):
         monkeypatch.setattr(cores, "available", lambda count=count: count)
         results.append(tree_shap(forest, x)[0])
     np.testing.assert_array_equal(*results)
+
+
+@pytest.mark.parametrize(
+    ("booster", "classes"),
+    [
+        (HistGradientBoostingRegressor, 5),
+        (HistGradientBoostingClassifier, 2),
+        (HistGradientBoostingClassifier, 3),
+    ],
+)
+def test_boosted_trees(booster, classes):
+    x = np.random.default_rng(3).normal(size=(300, 5))
+    y = (x[:, 0] * x[:, 1] * 3).astype(int) % classes
+    x[::7, 0] = np.nan
+    assert_equals_shap(booster(max_iter=8).fit(x, y), x[:50])

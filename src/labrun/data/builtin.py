@@ -4,23 +4,55 @@ from pathlib import Path
 
 import pandas as pd
 
-from labrun.data.datasets import PublishedTable
+from labrun.data.datasets import Exercise, PublishedTable
 from labrun.data.download import fetch
 from labrun.data.samples import Samples
 from labrun.data.source import Source, checksum
 
 
 def load_published(dataset: PublishedTable) -> Samples:
-    table = pd.read_excel(fetch(dataset.file, dataset.url, dataset.sha256), engine="calamine")
+    file = fetch(dataset.file, dataset.url, dataset.sha256)
+    table = pd.read_csv(file) if file.suffix == ".csv" else pd.read_excel(file, engine="calamine")
     table.index += 2
+    formulas = [dataset.formula] if dataset.formula else []
     return Samples(
         Source(dataset.file, dataset.url, dataset.sha256, dataset.credit),
         dataset.title,
-        inputs=table[[dataset.formula]],
+        inputs=table[formulas + dataset.inputs],
         target=table[dataset.target],
-        names=table[dataset.formula].rename("formula"),
+        names=table[dataset.names or dataset.formula].rename(dataset.names or "formula"),
         formula=dataset.formula,
         unit=dataset.unit,
+        is_classification=table[dataset.target].dtype == object,
+    )
+
+
+def load_exercise(exercise: Exercise) -> Samples:
+    inputs = pd.DataFrame(exercise.inputs).rename(columns=lambda column: f"x{column + 1}")
+    return Samples(
+        Source.of_values("exercise", [exercise.inputs, exercise.classes]),
+        exercise.title,
+        inputs=inputs,
+        target=pd.Series(exercise.classes, name="class"),
+        names=inputs.astype(str).agg(" ".join, axis="columns").rename("input"),
+        is_classification=True,
+    )
+
+
+def load_from_sklearn(name: str, title: str) -> Samples:
+    from sklearn import datasets
+
+    bundle = getattr(datasets, f"load_{name}")(as_frame=True)
+    credit = "UCI Machine Learning Repository, through scikit-learn"
+    return Samples(
+        Source.of_values(
+            name, bundle.frame.to_numpy().tolist(), f"sklearn.datasets.load_{name}", credit
+        ),
+        title,
+        inputs=bundle.data,
+        target=pd.Series(bundle.target_names[bundle.target], name="class"),
+        names=bundle.data.index.to_series(name="sample"),
+        is_classification=True,
     )
 
 

@@ -1,24 +1,34 @@
-"""The `dataset` config group, for tables."""
+"""The `dataset` config group."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
+from labrun.errors import ConfigError
 from labrun.schema import Several
 
 if TYPE_CHECKING:
+    from labrun.data.images.album import Album
     from labrun.data.samples import Samples
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableDataset(ABC):
-    n_rows: Several | None
+    n_rows: Several | None = None
     final_y_is_yttrium: bool = False
 
     @abstractmethod
     def load(self) -> Samples: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageDataset(ABC):
+    n_rows: Several | None = None
+
+    @abstractmethod
+    def album(self) -> Album: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +43,7 @@ class PublishedTable(TableDataset):
     target: str
     unit: str = ""
     formula: str | None = None
+    names: str | None = None
     inputs: list[str] = field(default_factory=list)
 
     def load(self) -> Samples:
@@ -47,3 +58,88 @@ class Enthalpies(TableDataset):
         from labrun.data.builtin import load_enthalpies
 
         return load_enthalpies()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise(TableDataset):
+    """A handful of examples, written out in the config."""
+
+    title: str
+    inputs: list[list[int | float | str]]
+    classes: list[int | str]
+
+    def __post_init__(self) -> None:
+        if len(self.inputs) != len(self.classes) or len({len(row) for row in self.inputs}) != 1:
+            raise ConfigError(
+                "dataset.inputs needs a row of one length for each of dataset.classes."
+            )
+
+    def load(self) -> Samples:
+        from labrun.data.builtin import load_exercise
+
+        return load_exercise(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wine(TableDataset):
+    def load(self) -> Samples:
+        from labrun.data.builtin import load_from_sklearn
+
+        return load_from_sklearn("wine", "A wine's cultivar from its chemistry")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Digits(TableDataset, ImageDataset):
+    def load(self) -> Samples:
+        from labrun.data.builtin import load_from_sklearn
+
+        return load_from_sklearn("digits", "Handwritten digits")
+
+    def album(self) -> Album:
+        from labrun.data.images.album import album_of_arrays
+
+        table = self.load()
+        pixels = table.inputs.to_numpy().reshape(-1, 8, 8) / 16
+        return album_of_arrays(table.title, table.source, pixels, table.target.tolist())
+
+
+@dataclass(frozen=True, kw_only=True)
+class PublishedImages(ImageDataset):
+    """Files at one address, each with its checksum."""
+
+    title: str
+    credit: str
+    folder: str
+    url: str
+    files: list[tuple[str, str]]
+
+    def album(self) -> Album:
+        from labrun.data.download import fetch
+        from labrun.data.images.folder import album_of_files
+
+        files = {
+            name: fetch(f"{self.folder}/{name}", f"{self.url}/{name}", sha256)
+            for name, sha256 in self.files
+        }
+        return album_of_files(self.title, files, self.folder, self.url, self.credit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageFolder(ImageDataset):
+    path: str
+
+    def album(self) -> Album:
+        from labrun.data.images.folder import album_of_folder
+
+        return album_of_folder(self.path)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Torchvision(ImageDataset):
+    name: Literal["MNIST", "FashionMNIST", "KMNIST", "CIFAR10", "CIFAR100"]
+    credit: str
+
+    def album(self) -> Album:
+        from labrun.data.images.torchvision import album_from_torchvision
+
+        return album_from_torchvision(self.name, self.credit)

@@ -3,15 +3,9 @@
 import os
 from pathlib import Path
 
+from labrun.data.cache import cache_folder
 from labrun.data.source import checksum
 from labrun.errors import DataError
-
-
-def cache_folder() -> Path:
-    """Return the user's cache. Everything in it can be fetched or computed again."""
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("LABRUN_CACHE") or user_cache_path("labrun")).expanduser()
 
 
 def data_folders() -> list[Path]:

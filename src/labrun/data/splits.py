@@ -6,33 +6,39 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from labrun.errors import DataError
-from labrun.schema import Fraction
+from labrun.schema import Fraction, Several
 
 if TYPE_CHECKING:
-    import numpy as np
-
-    Fold = tuple[np.ndarray, np.ndarray]
+    from labrun.data.folds import Fold, Rows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Split(ABC):
+    stratify: bool = True
+
     @abstractmethod
-    def folds(self, count: int, seed: int) -> list[Fold]:
-        """Return the positions of each fold's training and test rows."""
+    def folds(self, rows: Rows, seed: int) -> list[Fold]: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Holdout(Split):
     test_size: Fraction
 
-    def folds(self, count: int, seed: int) -> list[Fold]:
-        import numpy as np
-        from sklearn.model_selection import train_test_split
+    def folds(self, rows: Rows, seed: int) -> list[Fold]:
+        return [rows.hold_out(self.test_size, self.stratify, seed)]
 
-        if min(count * self.test_size, count * (1 - self.test_size)) < 2:
-            raise DataError(f"{count} rows are too few for split.test_size={self.test_size}.")
-        train, test = train_test_split(
-            np.arange(count), test_size=self.test_size, random_state=seed
-        )
-        return [(train, test)]
+
+@dataclass(frozen=True, kw_only=True)
+class KFold(Split):
+    n_splits: Several
+
+    def folds(self, rows: Rows, seed: int) -> list[Fold]:
+        return rows.deal(self.n_splits, self.stratify, seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Whole(Split):
+    """Tests on the training rows: the question is whether the model can fit them at all."""
+
+    def folds(self, rows: Rows, seed: int) -> list[Fold]:
+        return [rows.whole()]

@@ -18,6 +18,24 @@ class Attribution:
     names: pd.Series
     outputs: list[str]
 
+    @classmethod
+    def joined(cls, folds: list["Attribution"]) -> "Attribution":
+        """Join the folds' rows. A class that a fold was not trained on has no attribution there."""
+        outputs = list(dict.fromkeys(name for fold in folds for name in fold.outputs))
+
+        def widened(array: np.ndarray, fold: Attribution) -> np.ndarray:
+            wide = np.zeros((*array.shape[:-1], len(outputs)))
+            wide[..., [outputs.index(name) for name in fold.outputs]] = array
+            return wide
+
+        return cls(
+            np.concatenate([widened(fold.values, fold) for fold in folds]),
+            np.concatenate([widened(fold.base, fold) for fold in folds]),
+            pd.concat([fold.data for fold in folds]),
+            pd.concat([fold.names for fold in folds]),
+            outputs,
+        )
+
     def importance(self) -> pd.Series:
         """Return each feature's share of the mean absolute value, largest first.
 

@@ -5,11 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn import ensemble
+from sklearn.tree import BaseDecisionTree
 
 from labrun import cores
 from labrun.explain.kernel import LANES, add_tree_shap, path_extent
 
 _BLOCKS_PER_CALL = 8
+_FORESTS = (
+    BaseDecisionTree,
+    ensemble.RandomForestRegressor,
+    ensemble.RandomForestClassifier,
+    ensemble.ExtraTreesRegressor,
+    ensemble.ExtraTreesClassifier,
+)
+_BOOSTERS = (ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier)
 
 
 @dataclass(frozen=True)
@@ -30,20 +40,31 @@ class Tree:
         return (self.values[:, leaves] * self.cover[leaves]).sum(axis=1) / self.cover[0]
 
 
-def tree_shap(model: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Return a tree's or forest's SHAP values by row, feature and output, and its base values.
+def supports(model: Any) -> bool:
+    return isinstance(model, _FORESTS + _BOOSTERS)
 
-    A regressor has one output, and a classifier one for each class's probability.
+
+def tree_shap(model: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the model's SHAP values by row, feature and output, and its base values.
+
+    A regressor has one output. A forest classifier has one for each class's probability, and a
+    boosted classifier one for each of its log-odds.
     """
+    if isinstance(model, _BOOSTERS):
+        by_output = [
+            _explain([_from_booster(tree.nodes) for tree in trees], np.asarray(rows, np.float64))
+            for trees in zip(*model._predictors, strict=True)
+        ]
+        values, bases = (np.concatenate(parts, axis=-1) for parts in zip(*by_output, strict=True))
+        return values, bases + model._baseline_prediction.ravel()
     members = getattr(model, "estimators_", [model])
     trees = [_from_sklearn(member.tree_, 1 / len(members)) for member in members]
     # scikit-learn's trees see their input in single precision.
-    values = shap_values(trees, np.asarray(rows, dtype=np.float32))
-    return values, np.sum([tree.expected for tree in trees], axis=0)
+    return _explain(trees, np.asarray(rows, np.float32))
 
 
-def shap_values(trees: list[Tree], rows: np.ndarray) -> np.ndarray:
-    """Return the SHAP values of the sum of the trees, whatever the number of threads."""
+def _explain(trees: list[Tree], rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Explain the sum of the trees. Threads share out rows, so their number changes no bit."""
     n_rows, n_features = rows.shape
     padded = np.pad(rows.astype(np.float64), [(0, -n_rows % LANES), (0, 0)])
     blocks = np.ascontiguousarray(padded.reshape(-1, LANES, n_features).transpose(0, 2, 1))
@@ -61,7 +82,8 @@ def shap_values(trees: list[Tree], rows: np.ndarray) -> np.ndarray:
 
     size = min(_BLOCKS_PER_CALL, -(-len(blocks) // cores.available()))
     cores.thread_map(explain, [slice(i, i + size) for i in range(0, len(blocks), size)])
-    return shap.transpose(1, 3, 2, 0).reshape(-1, n_features, len(shap))[:n_rows]
+    values = shap.transpose(1, 3, 2, 0).reshape(-1, n_features, len(shap))[:n_rows]
+    return values, np.sum([tree.expected for tree in trees], axis=0)
 
 
 def _from_sklearn(tree: Any, scale: float) -> Tree:
@@ -73,6 +95,18 @@ def _from_sklearn(tree: Any, scale: float) -> Tree:
         tree.missing_go_to_left.astype(bool),
         np.ascontiguousarray(tree.weighted_n_node_samples),
         np.ascontiguousarray(tree.value.reshape(tree.node_count, -1).T * scale),
+    )
+
+
+def _from_booster(nodes: np.ndarray) -> Tree:
+    return Tree(
+        np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.int64)),
+        nodes["right"].astype(np.int64),
+        nodes["feature_idx"].astype(np.int64),
+        nodes["num_threshold"].copy(),
+        nodes["missing_go_to_left"].astype(bool),
+        nodes["count"].astype(np.float64),
+        nodes["value"].copy()[None],
     )
 
 

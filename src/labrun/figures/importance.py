@@ -65,7 +65,7 @@ def beeswarm(values: pd.DataFrame, data: pd.DataFrame, label: str) -> Chart:
             colour = colormaps["coolwarm"](step / 8) if step != 4 else "#c4c4c4"
             axes.plot(x[dots], y[dots], "o", color=colour, ms=3, mew=0)
         _label_rows(axes, shown.columns)
-        axes.set_xlabel(f"SHAP value: effect on the predicted {label}")
+        axes.set_xlabel(f"SHAP value: effect on {label}")
 
     caption = (
         "Each dot is a sample, red where the feature's value is high and blue where it is low."

@@ -24,4 +24,4 @@ def parity(
         axes.text(0.04, 0.97, lines, transform=axes.transAxes, va="top", linespacing=1.5)
         axes.set(xlabel=f"Measured {label}", ylabel=f"Predicted {label}")
 
-    return Chart("Predicted against measured, on rows that the model was not trained on.", draw)
+    return Chart("Predicted against measured, for the test rows.", draw)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class TableModel(ABC):
     """A file in `conf/model` that builds a scikit-learn estimator."""
+
+    scaling: ClassVar[Literal["minmax", "standard"] | None] = None
+    """How its numeric inputs are scaled. The scaler sees the training rows only."""
 
     @abstractmethod
     def build(self, seed: int, is_classification: bool) -> BaseEstimator: ...

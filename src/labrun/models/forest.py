@@ -20,8 +20,17 @@ class RandomForest(TableModel):
     min_samples_leaf: Count
     max_features: Share | Literal["sqrt", "log2"]
 
-    def build(self, seed: int, is_classification: bool) -> BaseEstimator:
-        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+    family = "RandomForest"
 
-        forest = RandomForestClassifier if is_classification else RandomForestRegressor
+    def build(self, seed: int, is_classification: bool) -> BaseEstimator:
+        from sklearn import ensemble
+
+        forest = getattr(
+            ensemble, self.family + ("Classifier" if is_classification else "Regressor")
+        )
         return forest(**asdict(self), random_state=seed, n_jobs=cores.available())
+
+
+@dataclass(frozen=True)
+class ExtraTrees(RandomForest):
+    family = "ExtraTrees"

@@ -18,6 +18,9 @@ _FILE = "model.skops"
 _TRUSTED = {
     "labrun.materials.featurizer.FormulaFeaturizer",
     "numpy.dtype",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     "sklearn.tree._tree.Tree",
 }
 

@@ -67,7 +67,7 @@ def show_run(run: Run) -> None:
     for key, value in run.metrics.items():
         table.add_row(key, cell_text(value))
     out = console()
-    out.print(f"{run.result.title}: {run.name}", style="bold")
+    out.print(f"{run.result.title}  ({run.name})", style="bold")
     out.print(table)
     for note in run.result.notes:
         out.print(note, style="yellow")

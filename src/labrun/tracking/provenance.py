@@ -15,7 +15,8 @@ CODE = "labrun.code"
 _PACKAGE = Path(__file__).resolve().parents[1]
 _LIBRARIES = (
     "labrun", "hydra-core", "lolopy", "matminer", "mlflow", "numba", "numpy", "pandas",
-    "pymatgen", "pymatgen-core", "scikit-learn", "scipy", "shap",
+    "pymatgen", "pymatgen-core", "scikit-learn", "scikit-image", "scipy", "shap", "torch",
+    "torchvision",
 )  # fmt: skip
 
 

@@ -20,6 +20,8 @@ def simulate(config: SequentialLearning, progress: Progress) -> Result:
     sl = config.sl
     ranked = study(config, progress)
     result = ranked.result
+    if ranked.samples.is_classification:
+        raise DataError("A search needs a target that is a number, and this one is a class.")
     assert ranked.importance is not None
     n_relevant = int(result.metrics["shap/n_relevant"])
     sets = feature_sets(list(ranked.importance.index), n_relevant, sl.n_features)

@@ -7,12 +7,19 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from labrun.data.samples import Samples
+from labrun.errors import DataError
 from labrun.explain.attribution import Attribution
-from labrun.explain.trees import tree_shap
+from labrun.explain.pipelines import explain
+from labrun.figures.training import curves
+from labrun.models.pipeline import fit_pipeline
 from labrun.models.stored import TablePredictor
 from labrun.progress import Progress
 from labrun.result import Result
-from labrun.tasks.supervised import write_up
+from labrun.tasks.sections.classification import add_classification
+from labrun.tasks.sections.data import add_data
+from labrun.tasks.sections.importance import add_importance
+from labrun.tasks.sections.regression import add_regression
+from labrun.tasks.sections.scores import Tested
 from labrun.tasks.supervised.config import Supervised
 from labrun.tasks.supervised.prepare import prepare
 
@@ -29,30 +36,69 @@ class Study:
 def study(config: Supervised, progress: Progress) -> Study:
     prepared = prepare(config.dataset, config.features, progress)
     samples = prepared.samples.draw(config.dataset.n_rows, config.seed, "dataset.n_rows")
-    ((train, test),) = (
-        map(samples.take, fold) for fold in config.split.folds(len(samples), config.seed)
-    )
-    with progress.stage("fit"):
-        pipeline = Pipeline([("model", config.model.build(config.seed, samples.is_classification))])
-        pipeline.fit(train.inputs, train.target)
-        pipeline[-1].set_params(n_jobs=None)
+    folds = config.split.folds(samples.rows(), config.seed)
+    tested, explained = [], []
+    for fold in folds:
+        train, test = samples.take(fold.train), samples.take(fold.test)
+        pipeline = fit(config, train, progress)
+        tested.append(predict_fold(pipeline, train, test))
+        if config.shap.enabled:
+            with progress.stage("shap"):
+                explained.append(
+                    explain(pipeline, train, test, config.shap, 1 / len(folds), config.seed)
+                )
+    if len(folds) > 1:
+        train = samples
+        pipeline = fit(config, train, progress)
 
     result = Result(samples.title, source=samples.source)
     result.model = TablePredictor(prepared.columns, samples.formula, prepared.featurizer, pipeline)
-    write_up.add_regression(result, test, pipeline.predict(test.inputs), len(train))
+    held_out = not folds[0].holds_nothing_out
+    if not held_out:
+        result.notes.append("The test rows are the training rows: this shows fit, not prediction.")
+    if samples.is_classification:
+        add_classification(result, tested, "rows", held_out)
+    else:
+        add_regression(result, tested, samples.target_label, samples.unit)
+    _add_training(result, pipeline, train, progress)
     importance = None
-    if config.shap.enabled:
-        with progress.stage("shap"):
-            values, base = tree_shap(pipeline[-1], test.inputs)
-            attribution = Attribution(
-                values,
-                np.tile(base, (len(test), 1)),
-                test.inputs,
-                test.names,
-                [str(test.target.name)],
-            )
-            importance = write_up.add_shap(
-                result, attribution, config.shap.threshold, test.target_label
-            )
-    write_up.add_data(result, prepared.samples, len(samples))
+    if explained:
+        label = "" if samples.is_classification else samples.target_label
+        importance = add_importance(
+            result, Attribution.joined(explained), config.shap.threshold, label
+        )
+    add_data(result, len(prepared.samples), len(samples), samples.rejections, "rows")
     return Study(result, samples, importance)
+
+
+def fit(config: Supervised, train: Samples, progress: Progress) -> Pipeline:
+    if train.target.nunique() < 2:
+        raise DataError(
+            f"{train.target.name} is {train.target.iloc[0]} in all {len(train)} training rows, "
+            "so there is nothing to learn."
+        )
+    with progress.stage("fit"):
+        return fit_pipeline(config.model, train, config.seed)
+
+
+def predict_fold(pipeline: Pipeline, train: Samples, test: Samples) -> Tested:
+    probabilities = None
+    if hasattr(pipeline, "predict_proba"):
+        probabilities = pd.DataFrame(pipeline.predict_proba(test.inputs), columns=pipeline.classes_)
+    predicted = pipeline.predict(test.inputs)
+    return Tested(
+        test.names, test.target.to_numpy(), predicted, train.target.to_numpy(), probabilities
+    )
+
+
+def _add_training(result: Result, pipeline: Pipeline, train: Samples, progress: Progress) -> None:
+    """Log what the fit itself came to, as far as the estimator keeps it."""
+    estimator = getattr(pipeline[-1], "regressor_", pipeline[-1])
+    if train.is_classification:
+        result.metrics["train/accuracy"] = pipeline.score(train.inputs, train.target)
+    if losses := getattr(estimator, "loss_curve_", None):
+        for epoch, loss in enumerate(losses, start=1):
+            progress.step(epoch, {"train/loss": loss})
+        result.sections[-1].charts["loss.png"] = curves({"training": losses}, "Loss")
+    elif isinstance(loss := getattr(estimator, "loss_", None), float | np.floating):
+        result.metrics["train/loss"] = float(loss)

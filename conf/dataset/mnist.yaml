@@ -1,0 +1,5 @@
+# 70,000 handwritten digits, through torchvision (download)
+_target_: labrun.data.datasets.Torchvision
+n_rows: null
+name: MNIST
+credit: LeCun, Cortes and Burges

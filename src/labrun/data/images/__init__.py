@@ -1,0 +1,1 @@
+"""Labelled pictures, from files to the arrays that a network trains on."""

@@ -1,0 +1,83 @@
+"""A trained network as it is stored with a run. Stored runs name this module."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+import torch
+
+from labrun import cores, schema
+from labrun.data.images import pixels
+from labrun.data.images.config import Preparation
+from labrun.errors import DataError, SetupError
+from labrun.models.networks.classifier import probabilities
+from labrun.models.networks.config import Network
+
+FORMAT_VERSION = 1
+_FILES_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class ImagePredictor:
+    """Predicts from the paths of image files, which it prepares as the training pictures were."""
+
+    network: Network
+    preparation: Preparation
+    classes: list[str]
+    module: torch.nn.Module
+
+    loader_module: ClassVar[str] = __name__
+    requirements: ClassVar[tuple[str, ...]] = ("scikit-image", "torch", "torchvision")
+
+    def predict(self, model_input: Any, params: Any = None) -> np.ndarray:
+        return self.predict_proba(model_input).idxmax(axis="columns").to_numpy()
+
+    def predict_proba(self, files: Any) -> pd.DataFrame:
+        """Return a row a file and a column a class."""
+        paths = [Path(file) for file in np.asarray(files, dtype=object).ravel()]
+        batches = (
+            paths[start : start + _FILES_AT_ONCE] for start in range(0, len(paths), _FILES_AT_ONCE)
+        )
+        answers = [
+            probabilities(self.module, np.stack(cores.thread_map(self._prepared, batch)))
+            for batch in batches
+        ]
+        return pd.DataFrame(np.concatenate(answers), columns=self.classes)
+
+    def get_raw_model(self) -> "ImagePredictor":
+        return self
+
+    def save(self, folder: Path) -> None:
+        kind = type(self.network)
+        description = {
+            "format_version": FORMAT_VERSION,
+            "network": {
+                schema.TARGET: f"{kind.__module__}.{kind.__name__}",
+                **asdict(self.network),
+            },
+            "preparation": asdict(self.preparation),
+            "classes": self.classes,
+        }
+        (folder / "network.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
+        torch.save(self.module.state_dict(), folder / "weights.pt")
+
+    def _prepared(self, file: Path) -> np.ndarray:
+        try:
+            return pixels.prepare(pixels.decode(file), self.preparation)
+        except DataError as error:
+            raise DataError(f"Cannot use {file}: {error}.") from None
+
+
+def _load_pyfunc(folder: str) -> ImagePredictor:
+    """Read a model back onto the CPU, for `mlflow.pyfunc.load_model`. No pickle is executed."""
+    description = json.loads(Path(folder, "network.json").read_text(encoding="utf-8"))
+    if description["format_version"] > FORMAT_VERSION:
+        raise SetupError("This model was stored by a newer labrun. Upgrade to load it.")
+    network = schema.build(Network, description["network"])  # type: ignore[type-abstract]
+    preparation = Preparation(**description["preparation"])
+    module = network.build(preparation.size, len(description["classes"]))
+    module.load_state_dict(torch.load(Path(folder, "weights.pt"), "cpu", weights_only=True))
+    return ImagePredictor(network, preparation, description["classes"], module)

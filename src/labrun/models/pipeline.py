@@ -1,0 +1,56 @@
+"""Fitting a table model, with every learned step inside the training rows."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from threadpoolctl import threadpool_limits
+
+from labrun.data.samples import Samples
+from labrun.models.base import TableModel
+
+_SCALERS = {"minmax": MinMaxScaler, "standard": StandardScaler}
+_MOST_CATEGORIES = 100
+
+
+def fit_pipeline(model: TableModel, train: Samples, seed: int) -> Pipeline:
+    estimator = model.build(seed, train.is_classification)
+    pipeline = Pipeline([("encode", _encoder(model, train.inputs)), ("model", estimator)])
+    # Threaded sums round differently from one thread count to the next, and an optimiser
+    # amplifies that. The iteration limit is a setting like any other, not a fault.
+    with threadpool_limits(1, "blas"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        pipeline.fit(train.inputs, train.target)
+    if hasattr(estimator, "n_jobs"):
+        estimator.n_jobs = None  # threads would add up a forest's predictions in any order
+    return pipeline
+
+
+def source_columns(pipeline: Pipeline) -> np.ndarray:
+    """Return, for each column that the estimator sees, the position of the input it came from."""
+    encoder = pipeline[0]
+    sources = []
+    for name, _, positions in encoder.transformers:
+        produced = encoder.output_indices_[name]
+        sources += positions if name == "numbers" else positions * (produced.stop - produced.start)
+    return np.array(sources)
+
+
+def _encoder(model: TableModel, inputs: pd.DataFrame) -> ColumnTransformer:
+    is_category = (inputs.dtypes == "object").to_numpy()
+    scaler = _SCALERS[model.scaling]() if model.scaling else "passthrough"
+    one_hot = OneHotEncoder(
+        handle_unknown="ignore", max_categories=_MOST_CATEGORIES, sparse_output=False
+    )
+    return ColumnTransformer(
+        [
+            ("numbers", scaler, np.flatnonzero(~is_category).tolist()),
+            *((f"category{i}", one_hot, [i]) for i in np.flatnonzero(is_category).tolist()),
+        ],
+        verbose_feature_names_out=False,
+    )

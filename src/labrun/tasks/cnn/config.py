@@ -1,0 +1,38 @@
+"""The config of the image task."""
+
+import importlib.util
+from dataclasses import dataclass
+
+from labrun.data.datasets import ImageDataset
+from labrun.data.images.config import Preparation
+from labrun.data.splits import Split
+from labrun.errors import SetupError
+from labrun.explain.config import Sampling
+from labrun.models.networks.config import Device, Network, Training
+from labrun.progress import Progress
+from labrun.result import Result
+from labrun.tasks.base import Task
+
+
+@dataclass(frozen=True)
+class ImageTask(Task):
+    dataset: ImageDataset
+    prepare: Preparation
+    model: Network
+    train: Training
+    split: Split
+    shap: Sampling
+    device: Device
+
+    def __post_init__(self) -> None:
+        self.model.check(self.prepare.size, self.train.batch_size)
+        if not all(map(importlib.util.find_spec, ("torch", "torchvision", "skimage"))):
+            raise SetupError(
+                'task=cnn needs PyTorch: run pip install ".[torch]" in labrun\'s folder.'
+            )
+
+    def run(self, progress: Progress) -> Result:
+        with progress.stage("imports"):
+            from labrun.tasks.cnn.study import study
+
+        return study(self, progress)

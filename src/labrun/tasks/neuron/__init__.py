@@ -1,0 +1,1 @@
+"""One neuron learns whether a > b."""

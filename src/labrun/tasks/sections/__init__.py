@@ -1,0 +1,3 @@
+"""Parts of a result that tasks share: each adds its metrics, tables and report section."""
+
+ROWS_SHOWN = 10
