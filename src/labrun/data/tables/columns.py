@@ -1,0 +1,40 @@
+"""Finding a column by the name that the user typed."""
+
+import re
+import unicodedata
+
+import pandas as pd
+
+from labrun.errors import DataError
+
+
+def plain_name(name: object) -> str:
+    """Return a name without the differences that people do not mean: case, spaces, underscores."""
+    return re.sub(r"[\s_#-]+", "", unicodedata.normalize("NFKC", str(name))).casefold()
+
+
+def without_unit(name: str) -> tuple[str, str]:
+    """Split `Tc (K)` or `Tc [K]` into the quantity and its unit."""
+    match = re.fullmatch(r"(.+?)\s*[(\[](?!\d+\))([^()\[\]]{1,20})[)\]]", name)
+    return (match[1], match[2]) if match else (name, "")
+
+
+def find_column(table: pd.DataFrame, typed: str, setting: str) -> str:
+    """Return the one column that the name can mean. Its unit may be left out."""
+    names = list(table.columns)
+    if f"{typed} (2)" in names and not table[typed].equals(table[f"{typed} (2)"]):
+        raise DataError(f"{setting}={typed} could mean either of two columns. Rename one of them.")
+    for matches in (
+        [name for name in names if name == typed],
+        [name for name in names if plain_name(name) == plain_name(typed)],
+        [name for name in names if plain_name(without_unit(name)[0]) == plain_name(typed)],
+    ):
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise DataError(f"{setting}={typed} could mean {' or '.join(map(repr, matches))}.")
+    raise DataError(f"{setting}={typed} is not a column. The columns are: {listed(names)}.")
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(map(repr, names[:60])) + (", ..." if len(names) > 60 else "")
