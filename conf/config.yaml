@@ -2,6 +2,7 @@
 defaults:
   - _self_
   - task: tc
+  - tune: null
   - experiment: null
 
 seed: 0
@@ -11,4 +12,8 @@ tracking:
   run_name: null  # null: the recipe or task, then what you changed
 
 sweep:
-  jobs: []  # a line of overrides a job
+  jobs: []  # lines of overrides, each a job or, with seed=1,2, several
+  table: null  # a sheet with a job a row
+  sheet: null
+  workers: null  # null: as many as the cores allow
+  resume: true  # false: start a new parent run, and run every job again

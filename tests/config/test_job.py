@@ -79,7 +79,7 @@ def test_a_users_recipe_builds_on_ours_beside_a_broken_one(fresh_project):
 def test_every_shipped_option_composes_and_says_what_it_is(group):
     for name, file in catalog.groups()[group].items():
         assert catalog.summary(file)
-        assert compose([f"{group}={name}"]).choices[group] == name
+        assert compose([f"{group}={name}", "sweep.table=null"]).choices[group] == name
 
 
 @pytest.mark.parametrize("text", ["Tc (K)", "données", "a=b", "C:\\data\\my file.xlsx"])

@@ -10,6 +10,9 @@ from labrun.worker import collect_garbage_rarely, exit_now
 
 COMMANDS = {
     "train": "run an experiment; `labrun train --help` lists what there is",
+    "runs": "list and filter the runs",
+    "report": "find a run's report, or compare several runs in a new one",
+    "reproduce": "run a stored config again, and say what differs",
     "ui": "browse the runs in the MLflow UI",
 }
 

@@ -1,12 +1,9 @@
 """`labrun train` and `train.py`."""
 
 import argparse
-import itertools
 from collections.abc import Sequence
 
 from labrun.config import catalog
-
-_GROUP_ORDER = ("task", catalog.RECIPES, "model", "dataset")
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -14,34 +11,31 @@ def main(arguments: Sequence[str]) -> int:
 
     # Imported late, so that --help waits for nothing and a config error only for Hydra.
     from labrun.config import loader
-    from labrun.config.job import compose, resolve
-    from labrun.config.overrides import choices_of, merged
+    from labrun.config.job import compose
 
     loader.refresh()
-    words = options.overrides
-    grid = itertools.product(*map(choices_of, words)) if options.multirun else [words]
-    jobs = [
-        compose(merged(line.split(), point))
-        for point in grid
-        for line in resolve(point)[1]["sweep"]["jobs"] or [""]
-    ]
+    job = None if options.multirun else compose(options.overrides)
     if options.cfg:
-        print("---\n".join(job.to_yaml() for job in jobs), end="")
+        print((job or compose(options.overrides)).to_yaml(), end="")
         return 0
 
     from labrun.runner.api import run_job
     from labrun.runner.terminal import show_run
 
-    for job in jobs:
+    if job and not job.is_many:
         show_run(run_job(job))
-    return 0
+        return 0
+
+    from labrun.sweeps.api import show_sweep, sweep_overrides
+
+    return show_sweep(sweep_overrides(options.overrides))
 
 
 def options_text() -> str:
     """List every config group's options, each with what it is for."""
     groups = catalog.groups()
     blocks = []
-    for group in dict.fromkeys([*_GROUP_ORDER, *sorted(groups)]):
+    for group in groups:
         lines = [f"  {name:<20} {catalog.summary(file)}" for name, file in groups[group].items()]
         blocks.append("\n".join([f"{group}=", *lines]))
     return "\n\n".join(blocks)

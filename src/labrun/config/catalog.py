@@ -33,7 +33,7 @@ def refresh() -> None:
 
 @functools.cache
 def _groups(user_folder: Path) -> dict[str, dict[str, Path]]:
-    found: dict[str, dict[str, Path]] = {}
+    found: dict[str, dict[str, Path]] = {name: {} for name in ("task", RECIPES, "model", "dataset")}
     for folder in conf_folders():
         for file in sorted(folder.glob("*/*.yaml")):
             found.setdefault(file.parent.name, {}).setdefault(file.stem, file)

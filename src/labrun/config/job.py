@@ -3,32 +3,24 @@
 import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import yaml
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from labrun import schema
 from labrun.config import catalog, loader
 from labrun.config.overrides import key_of, merged, parse
+from labrun.config.settings import Sweep, Tracking, Tune
 from labrun.errors import ConfigError, suggest
 from labrun.tasks.base import Task
 
 FORMAT_VERSION = 1
 
-
-@dataclass(frozen=True)
-class Tracking:
-    experiment: str
-    run_name: str | None
-
-
-@dataclass(frozen=True)
-class Sweep:
-    jobs: list[str]
+_CLASS_KEYS = (schema.TARGET, "model.estimator")
 
 
 @dataclass(frozen=True)
@@ -41,6 +33,7 @@ class Job:
     task: Task
     tracking: Tracking
     sweep: Sweep
+    tune: Tune | None
 
     @property
     def params(self) -> dict[str, Any]:
@@ -63,7 +56,28 @@ class Job:
 
     @property
     def _with_seed(self) -> list[str]:
+        if "-m" in self.overrides:
+            return list(self.overrides)
         return merged(self.overrides, [f"seed={self.task.seed}"])
+
+    @property
+    def is_many(self) -> bool:
+        return bool(self.sweep.jobs or self.sweep.table or self.tune)
+
+    @property
+    def user_code(self) -> list[Path]:
+        """The files of the classes that the config names and that are not labrun's."""
+        names = {
+            str(value)
+            for key, value in flatten(self.values, targets=True)
+            if key.endswith(_CLASS_KEYS)
+        }
+        foreign = (schema.locate(name) for name in sorted(names) if not name.startswith("labrun."))
+        files = (getattr(sys.modules[kind.__module__], "__file__", None) for kind in foreign)
+        return [Path(file) for file in files if file]
+
+    def named(self, name: str) -> "Job":
+        return replace(self, tracking=replace(self.tracking, run_name=name))
 
     def to_yaml(self) -> str:
         stored = {"format_version": FORMAT_VERSION, "choices": self.choices, **self.values}
@@ -77,12 +91,13 @@ def compose(overrides: Sequence[str]) -> Job:
     try:
         tracking = schema.build(Tracking, values.pop("tracking"), "tracking.")
         sweep = schema.build(Sweep, values.pop("sweep"), "sweep.")
+        tune = schema.build(Tune, values.pop("tune"), "tune.") if "tune" in choices else None
         task = schema.build(Task, values)  # type: ignore[type-abstract]
     except schema.UnknownKey as error:
         raise ConfigError(_explain_unknown(error, known_keys, choices)) from None
     except schema.Misfit as error:
         raise ConfigError(_explain_misfit(error, choices)) from None
-    return Job(tuple(overrides), choices, values, task, tracking, sweep)
+    return Job(tuple(overrides), choices, values, task, tracking, sweep, tune)
 
 
 def resolve(overrides: Sequence[str]) -> tuple[dict[str, str], dict[str, Any]]:
@@ -94,12 +109,11 @@ def resolve(overrides: Sequence[str]) -> tuple[dict[str, str], dict[str, Any]]:
                 f"{word} has several values. Add -m to run each, "
                 f"or write {key}=[{values}] if {key} takes a list."
             )
-    # Composing files is the slow part, so it is done once for each set of group choices.
-    composed = loader.load(tuple(word.lstrip("+") for word in overrides if _is_for_hydra(word)))
+    composed = with_hydra(overrides)
     choices = {
         group: option
-        for group, option in reversed(list(composed.hydra.runtime.choices.items()))
-        if option and group in catalog.groups()
+        for group in catalog.groups()
+        if (option := composed.hydra.runtime.choices.get(group))
     }
     keys = [str(key) for key in composed if key != "hydra"]
     config = OmegaConf.create(OmegaConf.to_container(OmegaConf.masked_copy(composed, keys)))
@@ -113,12 +127,23 @@ def resolve(overrides: Sequence[str]) -> tuple[dict[str, str], dict[str, Any]]:
         raise ConfigError(str(error).splitlines()[0]) from error
 
 
-def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def with_hydra(overrides: Sequence[str]) -> DictConfig:
+    """Return the composed files with Hydra's own section, before any setting is overridden.
+
+    This is the slow part, so it is done once for each set of group choices.
+    """
+    words = (word if word.startswith("+hydra.") else word.lstrip("+") for word in overrides)
+    return loader.load(tuple(filter(_is_for_hydra, words)))
+
+
+def flatten(
+    values: Mapping[str, Any], prefix: str = "", targets: bool = False
+) -> Iterator[tuple[str, Any]]:
     """Yield each setting under its dotted key."""
     for key, value in values.items():
         if isinstance(value, Mapping) and value:
-            yield from flatten(value, f"{prefix}{key}.")
-        elif key != schema.TARGET:
+            yield from flatten(value, f"{prefix}{key}.", targets)
+        elif targets or key != schema.TARGET:
             yield f"{prefix}{key}", value
 
 

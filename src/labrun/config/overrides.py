@@ -1,6 +1,8 @@
 """Reading `key=value` words with Hydra's grammar."""
 
 import functools
+import itertools
+import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -11,6 +13,8 @@ from hydra.errors import HydraException
 
 from labrun.config import catalog
 from labrun.errors import ConfigError, suggest
+
+MAX_JOBS = 100_000
 
 _KEY = re.compile(r"[+~]{0,2}[A-Za-z_][\w./@-]*")
 _HYDRA_SYNTAX = re.compile(r"""[\[{'"]|(range|choice|glob|sort|shuffle|interval)\(""")
@@ -54,11 +58,22 @@ def choices_of(word: str) -> list[str]:
     if override.is_interval_sweep():
         raise ConfigError(f"{word} has no list of values. Write {key}=a,b,c or {key}=range(a,b).")
     if override.is_range_sweep() or (override.is_choice_sweep() and "glob(" not in word):
-        return [f"{key}={value}" for value in override.sweep_string_iterator()]
+        return [
+            f"{key}={value}"
+            for value in itertools.islice(override.sweep_string_iterator(), MAX_JOBS + 1)
+        ]
     options = catalog.groups().get(key)
     if options is None:
         raise ConfigError(f"glob() needs a config group. {suggest(key, catalog.groups())}")
     return [f"{key}={name}" for name in override._value.filter(list(options))]  # type: ignore[union-attr]
+
+
+def grid(words: Iterable[str]) -> list[list[str]]:
+    """Return a list of overrides for every combination of the swept values."""
+    axes = [choices_of(word) for word in words]
+    if math.prod(map(len, axes)) > MAX_JOBS:
+        raise ConfigError(f"A sweep is limited to {MAX_JOBS:,} jobs.")
+    return [list(point) for point in itertools.product(*axes)]
 
 
 def _as_hydra_text(value: Any) -> str:

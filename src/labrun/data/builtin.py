@@ -8,12 +8,15 @@ from labrun.data.datasets import Exercise, PublishedTable
 from labrun.data.download import fetch
 from labrun.data.samples import Samples
 from labrun.data.source import Source, checksum
+from labrun.data.tables.numbers import read_numbers
+from labrun.data.tables.reader import read_table
 
 
 def load_published(dataset: PublishedTable) -> Samples:
-    file = fetch(dataset.file, dataset.url, dataset.sha256)
-    table = pd.read_csv(file) if file.suffix == ".csv" else pd.read_excel(file, engine="calamine")
-    table.index += 2
+    table = read_table(fetch(dataset.file, dataset.url, dataset.sha256))
+    for name in [*dataset.inputs, dataset.target]:
+        if (numbers := read_numbers(table, name)).notna().all():
+            table[name] = numbers
     formulas = [dataset.formula] if dataset.formula else []
     return Samples(
         Source(dataset.file, dataset.url, dataset.sha256, dataset.credit),

@@ -43,3 +43,14 @@ def cached(kind: str, key: object, compute: Callable[[], Arrays]) -> Arrays:
     with contextlib.suppress(OSError), replacing(file) as draft:  # a run can do without its cache
         np.savez(draft, allow_pickle=False, **arrays)
     return arrays
+
+
+@contextlib.contextmanager
+def one_at_a_time(key: object) -> Iterator[None]:
+    """Make other processes wait, such as those about to compute the same cache entry."""
+    from filelock import FileLock
+
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            stack.enter_context(FileLock(cache_folder() / "locks" / digest(key)))
+        yield

@@ -15,8 +15,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableDataset(ABC):
+class Dataset:
     n_rows: Several | None = None
+
+    def files_checksum(self) -> str:
+        """Return a checksum of the user's files. Built-in data is pinned by its config."""
+        return ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableDataset(Dataset, ABC):
     final_y_is_yttrium: bool = False
 
     @abstractmethod
@@ -24,9 +32,7 @@ class TableDataset(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ImageDataset(ABC):
-    n_rows: Several | None = None
-
+class ImageDataset(Dataset, ABC):
     @abstractmethod
     def album(self) -> Album: ...
 
@@ -132,6 +138,9 @@ class ImageFolder(ImageDataset):
         from labrun.data.images.folder import album_of_folder
 
         return album_of_folder(self.path)
+
+    def files_checksum(self) -> str:
+        return self.album().source.sha256
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,11 +2,12 @@
 
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from labrun.config import loader
 from labrun.config.job import Job, compose
+from labrun.errors import ConfigError
 from labrun.runner.job import Run, execute
 from labrun.runner.recorder import in_background
 from labrun.runner.terminal import ProgressBar
@@ -18,12 +19,15 @@ class Terminated(KeyboardInterrupt):
 
 def run_overrides(overrides: Sequence[str]) -> Run:
     loader.refresh()
-    return run_job(compose(overrides))
+    job = compose(overrides)
+    if job.is_many:
+        raise ConfigError("These overrides describe several runs: pass them to labrun.sweep.")
+    return run_job(job)
 
 
-def run_job(job: Job) -> Run:
+def run_job(job: Job, tags: Mapping[str, str] | None = None) -> Run:
     with sigterm_as_interrupt():
-        return execute(job, in_background(), ProgressBar())
+        return execute(job, in_background(), ProgressBar(), tags)
 
 
 @contextmanager

@@ -12,12 +12,10 @@ from typing import TYPE_CHECKING
 
 from labrun.config.job import Job
 from labrun.progress import Progress
-from labrun.reports.page import Colophon
 from labrun.result import Model, Result
 from labrun.runner.log import RunLog
 from labrun.runner.recorder import Recorder
 from labrun.tracking import writing
-from labrun.tracking.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,16 +84,20 @@ def execute(
     job: Job, recorder: Recorder, display: Progress, tags: Mapping[str, str] | None = None
 ) -> Run:
     """Run the job's task and record everything about it."""
-    log = RunLog(recorder, Store.current(), Colophon(job.name, job.command, params=job.params))
+    log = RunLog(recorder, job)
     progress = _LoggedProgress(log, display)
-    with log.open(job.tracking.experiment, job.to_yaml(), tags or {}):
+    with log.open(tags or {}):
         try:
             result = job.task.run(progress)
             with progress.stage("report"):
                 log.save(result)
             times = {f"time/{stage}": seconds for stage, seconds in progress.seconds.items()}
             last_steps = {key: value for _, step in progress.history for key, value in step.items()}
-            progress.history.append((0, {**result.metrics, **times}))
+            # A final value goes after the last step, where MLflow looks for a metric's value.
+            steps = {key: number for number, step in progress.history for key in step}
+            for key, value in {**result.metrics, **times}.items():
+                if last_steps.get(key) != value:
+                    progress.history.append((steps.get(key, -1) + 1, {key: value}))
         finally:
             progress.send()
     metrics = {key: float(value) for key, value in {**last_steps, **result.metrics}.items()}

@@ -10,31 +10,28 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
+from labrun.config.job import Job
 from labrun.errors import LabrunError, TrackingError, describe, redact
 from labrun.reports.page import Colophon, render
 from labrun.result import Result
 from labrun.runner.recorder import Recorder
 from labrun.tracking import provenance, writing
-from labrun.tracking.store import Store
+from labrun.tracking.store import Store, readable
+from labrun.tracking.tags import CAUSE, COMMAND, DATA_CHECKSUM
 
 T = TypeVar("T")
-
-CAUSE = "labrun.error"
-COMMAND = "labrun.command"
-DATA_CHECKSUM = "labrun.data_sha256"
 
 
 class RunLog:
     """Stages a run's files in a temporary folder, and hands its writes to the recorder."""
 
-    def __init__(self, recorder: Recorder, store: Store, colophon: Colophon) -> None:
+    def __init__(self, recorder: Recorder, job: Job) -> None:
         self.recorder = recorder
-        self.store = store
-        self.colophon = colophon
+        self.store = Store.current()
         self.report = ""
+        self._job = job
+        self._provenance = provenance.tags(job.user_code)
         self._writes: list[Future[Any]] = []
         self._closing_tags: dict[str, str] = {}
 
@@ -43,21 +40,23 @@ class RunLog:
         return self._started.result()
 
     @contextmanager
-    def open(self, experiment: str, config: str, tags: Mapping[str, str]) -> Iterator[None]:
-        """Start the run, and end it FINISHED, FAILED or KILLED according to how the block ends."""
-        name, params = self.colophon.name, self.colophon.params
-        self._provenance = provenance.tags(Path.cwd())
-        tags = {**self._provenance, COMMAND: self.colophon.command, **tags}
-        self._started = self.recorder.submit(
-            writing.start, self.store, experiment, name, params, tags
-        )
+    def open(self, tags: Mapping[str, str], earlier_id: str | None = None) -> Iterator[None]:
+        """Start or resume the run, and end it FINISHED, FAILED or KILLED as the block ends."""
+        job = self._job
+        if earlier_id:
+            self._started = self.recorder.submit(writing.reopen, self.store, earlier_id)
+            self._closing_tags |= self._provenance
+        else:
+            tags = {**self._provenance, COMMAND: job.command, **tags}
+            about = job.tracking.experiment, job.name, job.params, tags
+            self._started = self.recorder.submit(writing.start, self.store, *about)
         self._writes.append(self._started)
         with tempfile.TemporaryDirectory(prefix="labrun-") as scratch:
             self._scratch = Path(scratch)
             try:
-                self._stage("config.yaml").write_text(config, encoding="utf-8")
+                self.attach("config.yaml", job.to_yaml())
                 yield
-                self._end("FINISHED")
+                self._end("FAILED" if CAUSE in self._closing_tags else "FINISHED")
             except BaseException as error:
                 self._end_early(error)
                 raise
@@ -68,6 +67,9 @@ class RunLog:
         self._writes.append(future)
         return future
 
+    def attach(self, artifact_path: str, text: str) -> None:
+        self._stage(artifact_path).write_text(text, encoding="utf-8")
+
     def raise_if_not_started(self) -> None:
         """Spare the user a long wait for a result that has no store to go to."""
         if self._started.done():
@@ -77,7 +79,7 @@ class RunLog:
         """Write the result's files and page, and log them with its data source and model."""
         pictures = self._stage_files(result)
         page = render(result, pictures, self._full_colophon(result))
-        self._stage("report.html").write_text(page, encoding="utf-8")
+        self.attach("report.html", page)
         self._closing_tags.update(result.tags)
         if source := result.source:
             self._closing_tags[DATA_CHECKSUM] = source.sha256
@@ -112,7 +114,7 @@ class RunLog:
         facts = {"run id": self.run_id, "date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
         if source := result.source:
             facts |= {"data": source.name, "credit": source.credit, "SHA-256": source.sha256}
-        facts |= result.tags
+        facts |= {key: value for key, value in result.tags.items() if not key.startswith("labrun.")}
         facts["git commit"] = self._provenance.get(provenance.COMMIT, "")
         facts["versions"] = ", ".join(
             f"{key.removeprefix(provenance.VERSION_PREFIX)} {value}"
@@ -120,14 +122,14 @@ class RunLog:
             if key.startswith(provenance.VERSION_PREFIX)
         )
         known = {label: fact for label, fact in facts.items() if fact}
-        return Colophon(self.colophon.name, self.colophon.command, known, self.colophon.params)
+        return Colophon(self._job.name, self._job.command, known, self._job.params)
 
     def _end(self, status: str) -> None:
         address = self.write(writing.log_folder, self._scratch / "artifacts")
         for write in self._writes:
             write.result()
         self.write(writing.end, status, self._closing_tags).result()
-        self.report = f"{_readable(address.result())}/report.html"
+        self.report = f"{readable(address.result())}/report.html"
 
     def _end_early(self, error: BaseException) -> None:
         status = "FAILED" if isinstance(error, Exception) else "KILLED"
@@ -141,10 +143,5 @@ class RunLog:
             self.write(writing.end, status, {CAUSE: cause}).result()
             if status == "FAILED":
                 trace = redact("".join(traceback.format_exception(error)))
-                self._stage("error.txt").write_text(trace, encoding="utf-8")
+                self.attach("error.txt", trace)
             self.write(writing.log_folder, self._scratch / "artifacts").result()
-
-
-def _readable(address: str) -> str:
-    parts = urlparse(address)
-    return url2pathname(parts.path) if parts.scheme == "file" else redact(address)

@@ -32,6 +32,9 @@ class Recorder:
         done.set_result(self._call(function, arguments))
         return done
 
+    def ask(self, function: Callable[..., T], *arguments: Any) -> T:
+        return self.submit(function, *arguments).result()
+
     def _call(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         values = [item.result() if isinstance(item, Future) else item for item in arguments]
         return self.worker.call(function, *values) if self.worker else function(*values)

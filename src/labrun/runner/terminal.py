@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich import progress as bars
@@ -58,6 +58,17 @@ class ProgressBar(Progress):
         if self._bar:
             latest = "  ".join(f"{key} {value:.4g}" for key, value in list(metrics.items())[:2])
             self._bar[0].update(self._bar[1], latest=latest)
+
+
+def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
+    """Print whole cells, however narrow the terminal is."""
+    table = Table(box=box.SIMPLE, pad_edge=False, collapse_padding=True)
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    for column in columns:
+        table.add_column(column, no_wrap=True)
+    for row in rows:
+        table.add_row(*(cell_text(row.get(column)) for column in columns))
+    Console(markup=False, highlight=False, emoji=False, width=1000).print(table)
 
 
 def show_run(run: Run) -> None:

@@ -5,6 +5,7 @@ import functools
 import hashlib
 import platform
 import subprocess
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
@@ -20,9 +21,17 @@ _LIBRARIES = (
 )  # fmt: skip
 
 
+def tags(user_code: Iterable[Path] = ()) -> dict[str, str]:
+    """Describe this installation. `user_code` is the files of the user's own tasks and models."""
+    code = hashlib.sha256(_own_code())
+    for file in user_code:
+        code.update(file.read_bytes())
+    return {**_environment(Path.cwd()), CODE: code.hexdigest()}
+
+
 @functools.cache
-def tags(user_folder: Path) -> dict[str, str]:
-    found = {f"{VERSION_PREFIX}python": platform.python_version(), CODE: _code_digest()}
+def _environment(user_folder: Path) -> dict[str, str]:
+    found = {f"{VERSION_PREFIX}python": platform.python_version()}
     for name in _LIBRARIES:
         with contextlib.suppress(metadata.PackageNotFoundError):
             found[VERSION_PREFIX + name] = metadata.version(name)
@@ -31,11 +40,12 @@ def tags(user_folder: Path) -> dict[str, str]:
     return found
 
 
-def _code_digest() -> str:
+@functools.cache
+def _own_code() -> bytes:
     digest = hashlib.sha256()
     for file in sorted(_PACKAGE.rglob("*.py")):
         digest.update(file.read_bytes())
-    return digest.hexdigest()
+    return digest.digest()
 
 
 def _git_commit(folder: Path) -> str:

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 from labrun.errors import LabrunError, TrackingError, redact
 
@@ -140,6 +142,12 @@ def _follow_move(store: Store) -> None:
                     f"UPDATE {table} SET {column} = replace({column}, ?, ?)",
                     [former, store.artifact_root],
                 )
+
+
+def readable(artifact_address: str) -> str:
+    """Return a local address as a path, and any other without its password."""
+    parts = urlparse(artifact_address)
+    return url2pathname(parts.path) if parts.scheme == "file" else redact(artifact_address)
 
 
 def _sqlite_uri(file: Path) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 from labrun.errors import TrackingError
 from labrun.tracking.store import Store
+from labrun.tracking.tags import CAUSE
 
 Step = tuple[int, Mapping[str, float]]
 
@@ -34,6 +35,22 @@ def start(
         stored = [Param(key, _as_text(value)[:_MAX_PARAM_LENGTH]) for key, value in params.items()]
         client.log_batch(run.info.run_id, params=stored)
         return run.info.run_id
+
+
+def reopen(store: Store, run_id: str) -> str:
+    with store.client() as client:
+        client.update_run(run_id, "RUNNING")
+        client.set_tag(run_id, CAUSE, "")
+        client.delete_tag(run_id, CAUSE)
+    _open_runs[run_id] = store
+    return run_id
+
+
+def rename(store: Store, run_id: str, name: str, tags: Mapping[str, str]) -> None:
+    with store.client() as client:
+        client.update_run(run_id, name=name)
+        for key, value in tags.items():
+            client.set_tag(run_id, key, value)
 
 
 def log_steps(store: Store, run_id: str, steps: Sequence[Step]) -> None:

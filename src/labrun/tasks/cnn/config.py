@@ -3,6 +3,7 @@
 import importlib.util
 from dataclasses import dataclass
 
+from labrun import cores
 from labrun.data.datasets import ImageDataset
 from labrun.data.images.config import Preparation
 from labrun.data.splits import Split
@@ -36,3 +37,14 @@ class ImageTask(Task):
             from labrun.tasks.cnn.study import study
 
         return study(self, progress)
+
+    def validate(self, progress: Progress, n_folds: int) -> Result:
+        from labrun.tasks.cnn.training import validate
+
+        return validate(self, progress)
+
+    def threads(self) -> int:
+        return self.train.threads or cores.available()
+
+    def files_checksum(self) -> str:
+        return self.dataset.files_checksum()

@@ -1,5 +1,6 @@
 """Loading the pictures, and training a network on some of them."""
 
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from labrun.errors import DataError
 from labrun.models.networks.classifier import NetworkClassifier
 from labrun.models.networks.devices import choose_device
 from labrun.progress import Progress
+from labrun.result import Result
 from labrun.tasks.cnn.config import ImageTask
 from labrun.tasks.sections.scores import Tested
 
@@ -95,3 +97,17 @@ class Workbench:
         return (
             cache_folder() / "checkpoints" / digest([self.config, self.album.source, machine])[:32]
         )
+
+
+def validate(config: ImageTask, progress: Progress) -> Result:
+    """Train on part of the training pictures, and score on the rest."""
+    bench = Workbench.open(config, progress)
+    (outer,) = config.split.folds(bench.images.rows, config.seed)
+    try:
+        history = bench.train(*bench.without_validation(outer.train)).history_
+    finally:
+        shutil.rmtree(bench.checkpoints, ignore_errors=True)
+    kept = (
+        min(history, key=lambda epoch: epoch["val/loss"]) if config.train.patience else history[-1]
+    )
+    return Result(bench.album.title, {"val/loss": kept["val/loss"]}, source=bench.album.source)

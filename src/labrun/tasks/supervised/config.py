@@ -25,3 +25,11 @@ class Supervised(Task):
             from labrun.tasks.supervised.study import study
 
         return study(self, progress).result
+
+    def validate(self, progress: Progress, n_folds: int) -> Result:
+        from labrun.tasks.supervised.validate import validate
+
+        return validate(self, progress, n_folds)
+
+    def files_checksum(self) -> str:
+        return self.dataset.files_checksum()

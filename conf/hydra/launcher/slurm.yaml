@@ -1,0 +1,10 @@
+# A Slurm array with an element a job. Override any key as hydra.launcher.KEY=VALUE
+defaults:
+  - submitit_slurm
+
+name: labrun
+partition: null
+cpus_per_task: 2
+mem_gb: 4
+timeout_min: 60
+array_parallelism: 64

@@ -1,0 +1,114 @@
+"""Many runs side by side."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from labrun.figures.chart import BLUE, GREY, ORANGE, Chart, room_for, shortened
+from labrun.intervals import mean_with_interval
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def metric_against(by_seed: pd.Series, key: str, metric: str) -> Chart:
+    """`by_seed` is indexed by the setting's value and the seed."""
+    groups = by_seed.groupby(level=0)
+    values = list(groups.groups)
+    numeric = pd.api.types.is_numeric_dtype(by_seed.index.get_level_values(0))
+    places = values if numeric else list(range(len(values)))
+
+    def draw(axes: Axes) -> None:
+        for place, (_, runs) in zip(places, groups, strict=True):
+            axes.plot([place] * len(runs), runs, ".", color=GREY, alpha=0.4)
+        mean, _, high = np.transpose([mean_with_interval(runs) for _, runs in groups])
+        axes.errorbar(
+            places, mean, high - mean, fmt="o-" if numeric else "o", color=BLUE, capsize=3
+        )
+        if not numeric:
+            axes.set_xticks(places, shortened(values), fontsize=8)
+        elif min(values) > 0 and max(values) / min(values) > 30:
+            axes.set_xscale("log")
+            axes.set_xticks(
+                values[:: -(-len(values) // 8)], [f"{v:g}" for v in values[:: -(-len(values) // 8)]]
+            )
+            axes.minorticks_off()
+        axes.set(xlabel=key, ylabel=metric)
+
+    return Chart(f"{metric} against {key}: mean and 95% interval across seeds.", draw, height=3.4)
+
+
+def metric_by_seed(values: pd.Series, metric: str) -> Chart:
+    def draw(axes: Axes) -> None:
+        interval = mean_with_interval(values)
+        if len(values) > 1:
+            axes.axhspan(interval.low, interval.high, color=BLUE, alpha=0.15, linewidth=0)
+        axes.axhline(interval.mean, color=BLUE)
+        axes.plot(values.index, values, "o", color=GREY, markersize=4)
+        axes.locator_params("x", integer=True)
+        axes.set(xlabel="seed", ylabel=metric)
+
+    return Chart(f"{metric} for each seed, with the mean and its 95% interval.", draw, height=3.4)
+
+
+def heat_map(cells: pd.DataFrame, metric: str) -> Chart:
+    def draw(axes: Axes) -> None:
+        picture = axes.imshow(cells, cmap="viridis", aspect="auto", origin="lower")
+        low, high = picture.get_clim()
+        axes.figure.colorbar(picture, ax=axes)
+        axes.set_xticks(range(cells.shape[1]), shortened(cells.columns), fontsize=8)
+        axes.set_yticks(range(len(cells)), shortened(cells.index), fontsize=8)
+        axes.set(xlabel=cells.columns.name, ylabel=cells.index.name)
+        for (row, column), value in np.ndenumerate(cells.to_numpy()):
+            if cells.size <= 64 and not np.isnan(value):
+                colour = "black" if value > low + 0.6 * (high - low) else "white"
+                axes.text(
+                    column, row, f"{value:.3g}", ha="center", va="center", color=colour, fontsize=8
+                )
+
+    return Chart(f"Mean {metric}.", draw, left=room_for(cells.index) + 0.25)
+
+
+def rank_ranges(ranks: pd.DataFrame) -> Chart:
+    """`ranks` has a row a feature, the most important first, and a column a run."""
+    top = ranks.head(20)
+
+    def draw(axes: Axes) -> None:
+        rows = range(len(top))
+        axes.hlines(rows, top.min(axis="columns"), top.max(axis="columns"), color=GREY)
+        axes.plot(top.median(axis="columns"), rows, "o", color=BLUE)
+        axes.set_yticks(rows, shortened(top.index), fontsize=8)
+        axes.locator_params("x", integer=True)
+        axes.set(xlabel="Rank", ylim=(len(top) - 0.4, -0.6))
+
+    caption = "Each feature's median rank across the runs, and its range."
+    return Chart(caption, draw, width=10, height=1.2 + 0.19 * len(top), left=room_for(top.index))
+
+
+def tuning_history(trials: pd.DataFrame, metric: str) -> Chart:
+    def draw(axes: Axes) -> None:
+        complete, pruned = (trials[trials.state == state] for state in ("complete", "pruned"))
+        axes.plot(pruned.trial, pruned[metric], "x", color=GREY, label="pruned")
+        axes.plot(complete.trial, complete[metric], "o", color=BLUE, label="complete")
+        axes.step(
+            complete.trial, complete[metric].cummin(), where="post", color=ORANGE, label="best"
+        )
+        axes.locator_params("x", integer=True)
+        axes.set(xlabel="Trial", ylabel=metric)
+        axes.legend()
+
+    return Chart("Each trial's validation score. Lower is better.", draw)
+
+
+def setting_importance(shares: dict[str, float]) -> Chart:
+    def draw(axes: Axes) -> None:
+        axes.barh(shortened(shares)[::-1], list(shares.values())[::-1], color=BLUE)
+        axes.tick_params("y", labelsize=8)
+        axes.set_xlabel("Importance")
+
+    return Chart(
+        "How much each setting mattered, by Optuna's estimate.", draw, left=room_for(shares)
+    )

@@ -1,0 +1,113 @@
+"""From a command to the jobs of its sweep, all checked before any of them runs."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from labrun.config import catalog
+from labrun.config.job import Job, compose, flatten, with_hydra
+from labrun.config.overrides import grid, key_of, merged, parse, written
+from labrun.errors import ConfigError
+
+_HOW_IT_IS_RUN = ("sweep.", "hydra")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A job, with what its row of a sheet says beside the settings."""
+
+    job: Job
+    extras: dict[str, Any] = field(default_factory=dict)
+    reported: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`parent` has the command's own overrides, and the settings that all jobs share."""
+
+    parent: Job
+    entries: list[Entry]
+    launch_overrides: list[str]
+
+
+def make_plan(words: Sequence[str]) -> Plan:
+    if not (points := grid(words)):
+        raise ConfigError("The sweep has no jobs: one of its ranges is empty.")
+    first = compose(points[0])
+    swept_by_recipe = with_hydra(points[0]).hydra.sweeper.get("params") or {}
+    lines = [_overridable(shlex.split(line), words) for line in first.sweep.jobs] or [[]]
+    shared = _overridable([f"{key}={values}" for key, values in swept_by_recipe.items()], words)
+    combinations = [point for line in lines for point in grid(merged(words, shared, line))]
+    if first.sweep.table:
+        from labrun.sweeps.sheet import read_jobs
+
+        rows = read_jobs(first, words)
+        entries = [
+            Entry(_job(merged(point, row.overrides), row.place), row.extras, row.reported)
+            for row in rows
+            for point in combinations
+        ]
+    else:
+        entries = [Entry(_job(point, "")) for point in combinations]
+    if first.tune and len(entries) > 1:
+        raise ConfigError("Tuning takes one value for each setting. Put ranges in tune.space.")
+    return Plan(_parent(first, words, entries), _named(entries), points[0])
+
+
+def _overridable(line: list[str], command: Sequence[str]) -> list[str]:
+    """The command line beats a recipe's line, which may still name a recipe of its own."""
+    typed = set(map(key_of, command)) - {catalog.RECIPES}
+    return [word for word in line if key_of(word) not in typed]
+
+
+def _job(words: list[str], place: str) -> Job:
+    """Compose a job whose own command would run it alone."""
+    own = [word for word in words if not key_of(word).startswith(_HOW_IT_IS_RUN)]
+    own = [word for word in own if not _only_lists_jobs(word)]
+    try:
+        job = compose([*own, "sweep.table=null"])
+    except ConfigError as error:
+        raise ConfigError(f"{place}{error}") from None
+    recipe: Any = OmegaConf.to_container(with_hydra(own).sweep)
+    undo = [
+        written(f"sweep.{key}", off) for key, off in (("jobs", []), ("table", None)) if recipe[key]
+    ]
+    return replace(job, overrides=(*own, *undo))
+
+
+def _only_lists_jobs(word: str) -> bool:
+    key, _, name = word.partition("=")
+    file = catalog.groups()[key].get(name) if key == catalog.RECIPES else None
+    return bool(file and set(catalog.read(file)) == {"sweep"})
+
+
+def _named(entries: list[Entry]) -> list[Entry]:
+    common = set.intersection(*(set(entry.job.overrides) for entry in entries))
+
+    def name(job: Job) -> str:
+        differing = [w for w in job.overrides if w not in common and not w.startswith("sweep.")]
+        return " ".join(differing) or job.name
+
+    return [replace(entry, job=entry.job.named(name(entry.job))) for entry in entries]
+
+
+def _parent(first: Job, words: Sequence[str], entries: list[Entry]) -> Job:
+    jobs = [entry.job for entry in entries]
+    choices = {k: v for k, v in first.choices.items() if all(j.choices.get(k) == v for j in jobs)}
+    values = dict(flatten(jobs[0].values))
+    for job in jobs:
+        own = dict(flatten(job.values))
+        values = {key: value for key, value in values.items() if own.get(key, ...) == value}
+    values |= {
+        key_of(word): word.partition("=")[2] for word in words if parse(word).is_sweep_override()
+    }
+    shown = (
+        word.removeprefix("experiment=")
+        for word in words
+        if not word.startswith(("tracking.", "hydra"))
+    )
+    name = first.tracking.run_name or " ".join(["tune" if first.tune else "sweep", *shown])
+    return replace(first, overrides=("-m", *words), choices=choices, values=values).named(name)

@@ -1,0 +1,28 @@
+"""Scoring a table model for tuning, by cross-validation inside the training rows."""
+
+from statistics import fmean
+
+from labrun.progress import Progress
+from labrun.result import Result
+from labrun.tasks.supervised.config import Supervised
+from labrun.tasks.supervised.prepare import prepare
+from labrun.tasks.supervised.study import fit
+
+
+def validate(config: Supervised, progress: Progress, n_folds: int) -> Result:
+    usable = prepare(config.dataset, config.features, progress).samples
+    samples = usable.draw(config.dataset.n_rows, config.seed, "dataset.n_rows")
+    rows = samples.rows()
+    (outer,) = config.split.folds(rows, config.seed)
+    metric, errors = "val/error_rate" if samples.is_classification else "val/mae", []
+    for number, fold in enumerate(rows.take(outer.train).deal(n_folds, True, config.seed), start=1):
+        fitted, held = (samples.take(outer.train[part]) for part in fold)
+        predicted, measured = (
+            fit(config, fitted, progress).predict(held.inputs),
+            held.target.to_numpy(),
+        )
+        errors.append(
+            fmean(predicted != measured if samples.is_classification else abs(predicted - measured))
+        )
+        progress.step(number, {metric: fmean(errors)})
+    return Result(samples.title, {metric: fmean(errors)}, source=samples.source)

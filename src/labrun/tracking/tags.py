@@ -1,0 +1,11 @@
+"""The names of the tags that labrun gives its runs. Stored runs hold them."""
+
+CAUSE = "labrun.error"
+COMMAND = "labrun.command"
+DATA_CHECKSUM = "labrun.data_sha256"
+JOB_KEY = "labrun.job"
+PARENT = "mlflow.parentRunId"
+REPRODUCES = "labrun.reproduces"
+SUPERSEDED = "labrun.superseded"
+SWEEP_KEY = "labrun.sweep"
+TRIAL = "labrun.trial"
