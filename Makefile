@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-cluster lint benchmark
 
 demo: $(READY)
 	$(BIN)/python train.py -m experiment=tour
 
 test: $(READY)
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --ignore tests/cluster
+
+test-cluster: $(READY)
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/with-cluster pytest tests/cluster
 
 lint: $(READY)
 	$(BIN)/ruff check .

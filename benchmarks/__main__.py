@@ -9,6 +9,8 @@ BENCHMARKS = {
     "assignment": "assignment:command",
     "cnn": "networks:throughput",
     "neuron": "networks:neuron",
+    "class": "sweeps:whole_class",
+    "overhead": "sweeps:overhead",
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,9 +1,12 @@
+import contextlib
 import os
+import shutil
 import tempfile
 
 import pytest
 from hypothesis import settings
 
+import labrun
 from labrun.data.cache import cache_folder
 from labrun.data.download import data_folders
 from labrun.tracking.store import OFFLINE
@@ -63,8 +66,6 @@ def searched(shared_project):
 
 @pytest.fixture
 def page():
-    import shutil
-
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -74,3 +75,13 @@ def page():
         browser = playwright.chromium.launch(executable_path=chromium)
         yield browser.new_page(viewport={"width": 1500, "height": 900})
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def grid(shared_project):
+    """A finished sweep of eight jobs."""
+    with contextlib.chdir(shared_project.folder):
+        return labrun.sweep(
+            "dataset=enthalpies", "dataset.n_rows=60,90", "model.n_estimators=2,4", "seed=1,2",
+            "tracking.experiment=grid",
+        )  # fmt: skip

@@ -17,7 +17,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Mapping
-from typing import IO, Any, TypeVar
+from typing import IO, Any, NoReturn, TypeVar
 
 from labrun.errors import LabrunError, describe, redact
 
@@ -35,7 +35,7 @@ class Worker:
         search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
         self._lock = threading.Lock()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", "from labrun.worker import serve; serve()"],
+            [sys.executable, "-P", "-c", "import labrun.worker as w; w.run_process(w.serve)"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": search_path, **(environment or {})},
@@ -73,9 +73,8 @@ class Worker:
         self._process.wait()
 
 
-def serve() -> None:
+def serve() -> int:
     """The worker's end: answer requests until the parent closes the pipe or dies."""
-    collect_garbage_rarely()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must stay out of the replies
     for name in (signal.SIGINT, signal.SIGTERM):
@@ -85,22 +84,28 @@ def serve() -> None:
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
         while (request := requests.get()) is not None:
             _send(replies, _answer(request))
-    exit_now(0)
+    return 0
 
 
-def collect_garbage_rarely() -> None:
-    """Save the fifth of import time that goes on scanning objects that are there to stay."""
+def run_process(main: Callable[[], int]) -> NoReturn:
+    """Be a whole process, less two costs of a short life among large libraries."""
+    # A fifth of import time goes on scanning objects that are there to stay.
     gc.set_threshold(200_000, 10, 10)
+    status = 1
 
+    @atexit.register  # first in, so the last to run
+    def leave_without_unloading_modules() -> None:
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(status)
 
-def exit_now(status: int) -> None:
-    """Run the exit handlers and leave, without the half second of unloading every module."""
+    try:
+        status = main()
+    except SystemExit as request:
+        status = request.code if isinstance(request.code, int) else 1
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    atexit._run_exitfuncs()
-    with contextlib.suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
-    os._exit(status)
+    sys.exit(status)
 
 
 def _listen(requests: "queue.SimpleQueue[bytes | None]") -> None:

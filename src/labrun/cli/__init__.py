@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Sequence
 
 from labrun.errors import ConfigError, LabrunError, describe, redact, suggest
-from labrun.worker import collect_garbage_rarely, exit_now
+from labrun.worker import run_process
 
 COMMANDS = {
     "train": "run an experiment; `labrun train --help` lists what there is",
@@ -18,8 +18,7 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    collect_garbage_rarely()
-    exit_now(exit_status(sys.argv[1:] if arguments is None else arguments))
+    run_process(lambda: exit_status(sys.argv[1:] if arguments is None else arguments))
 
 
 def exit_status(arguments: Sequence[str]) -> int:
@@ -29,6 +28,8 @@ def exit_status(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt as interrupt:
         print("Interrupted.", file=sys.stderr)
         return 130 if type(interrupt) is KeyboardInterrupt else 143
+    except BrokenPipeError:  # as in `labrun runs | head`
+        return 141
     except (LabrunError, OSError) as error:
         print(f"Error: {describe(error)}", file=sys.stderr)
         return 2 if isinstance(error, ConfigError) else 1

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from labrun.runner.api import sigterm_as_interrupt
 from labrun.tracking.store import Store
-from labrun.tracking.ui import LOOPBACK, start_server
+from labrun.tracking.ui import LOOPBACK, first_page, start_server
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -22,11 +22,12 @@ def main(arguments: Sequence[str]) -> int:
     if store.uri.startswith(("http://", "https://")):
         _announce(f"Your runs are on the MLflow server at {store}", str(store), options.no_browser)
         return 0
+    page = first_page(store)
     server = start_server(store, options.port)
     try:
         with sigterm_as_interrupt():
             if _comes_up(server, options.port):
-                address = f"http://{LOOPBACK}:{options.port}/#/experiments"
+                address = f"http://{LOOPBACK}:{options.port}{page}"
                 message = f"The runs in {store} are at {address} (Ctrl-C stops the server)"
                 _announce(message, address, options.no_browser)
             return server.wait()

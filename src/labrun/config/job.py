@@ -121,7 +121,9 @@ def resolve(overrides: Sequence[str]) -> tuple[dict[str, str], dict[str, Any]]:
         for override in (parse(word) for word in overrides if not _is_for_hydra(word)):
             if override.is_delete():
                 raise ConfigError(f"Settings cannot be removed. Try {override.key_or_group}=null.")
-            OmegaConf.update(config, override.key_or_group, override.value(), force_add=True)
+            key, value = override.key_or_group, override.value()
+            merge = isinstance(value, dict) and OmegaConf.is_dict(OmegaConf.select(config, key))
+            OmegaConf.update(config, key, value, merge=merge, force_add=True)
         return choices, OmegaConf.to_container(config, resolve=True)  # type: ignore[return-value]
     except (OmegaConfBaseException, ValueError, TypeError) as error:
         raise ConfigError(str(error).splitlines()[0]) from error

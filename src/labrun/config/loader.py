@@ -8,6 +8,7 @@ import yaml
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.config_store import ConfigStore
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
@@ -37,7 +38,7 @@ def hydra_loader() -> ConfigLoaderImpl:
     ours, *users = catalog.conf_folders()
     search_path = create_config_search_path(f"file://{ours}")
     for folder in users:
-        search_path.append("user", f"file://{folder}")
+        search_path.append("user", f"file://{folder}", SearchPathQuery(provider="main"))
     return ConfigLoaderImpl(search_path)
 
 

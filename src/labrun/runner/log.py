@@ -47,7 +47,12 @@ class RunLog:
             self._started = self.recorder.submit(writing.reopen, self.store, earlier_id)
             self._closing_tags |= self._provenance
         else:
-            tags = {**self._provenance, COMMAND: job.command, **tags}
+            tags = {
+                **self._provenance,
+                COMMAND: job.command,
+                "mlflow.source.name": "labrun",
+                **tags,
+            }
             about = job.tracking.experiment, job.name, job.params, tags
             self._started = self.recorder.submit(writing.start, self.store, *about)
         self._writes.append(self._started)

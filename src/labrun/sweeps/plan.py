@@ -89,7 +89,10 @@ def _named(entries: list[Entry]) -> list[Entry]:
 
     def name(job: Job) -> str:
         differing = [w for w in job.overrides if w not in common and not w.startswith("sweep.")]
-        return " ".join(differing) or job.name
+        # MLflow's table shows some twenty characters, so `model.max_depth` is just `max_depth`.
+        leaves = [word.removeprefix(key_of(word).rpartition(".")[0] + ".") for word in differing]
+        distinct = len(set(map(key_of, leaves))) == len(leaves)
+        return " ".join(leaves if distinct else differing) or job.name
 
     return [replace(entry, job=entry.job.named(name(entry.job))) for entry in entries]
 

@@ -30,6 +30,8 @@ _QUIET = {
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # the address may hold a password
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3",  # MLflow's own 7 take minutes to give up
 }
+# Without it, the UI opens on its pages for language models.
+_EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}
 _ARTIFACT_PATH_COLUMNS = {
     "experiments": "artifact_location",
     "runs": "artifact_uri",
@@ -81,7 +83,7 @@ class Store:
             return from_mlflow
         with self.client() as client:
             try:
-                return client.create_experiment(name, self.artifact_root)
+                return client.create_experiment(name, self.artifact_root, _EXPERIMENT_TAGS)
             except Exception:
                 if (created_meanwhile := self._find_experiment(name)) is None:
                     raise

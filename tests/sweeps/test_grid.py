@@ -1,0 +1,122 @@
+import os
+import signal
+
+import pandas as pd
+import psutil
+import pytest
+
+import labrun
+from tests.support import SMALL, result_of, wait_for
+
+OWN_TASK = """
+import os, pathlib, time
+from dataclasses import dataclass
+from labrun.result import Result
+from labrun.tasks.base import Task
+
+@dataclass(frozen=True)
+class Probe(Task):
+    def files_checksum(self):
+        return pathlib.Path("probe.txt").read_text()
+
+    def run(self, progress):
+        if self.seed == 13:
+            os._exit(9)
+        while self.seed >= 3 and pathlib.Path("hold").exists():
+            time.sleep(0.1)
+        return Result("Probe", {"test/seed": self.seed})
+"""
+
+
+@pytest.fixture
+def probe(project, request):
+    """The overrides for a user's own task, in an experiment of this test's own."""
+    project.write("probe_task.py", OWN_TASK)
+    project.write("conf/task/probe.yaml", "# @package _global_\n_target_: probe_task.Probe\n")
+    project.write("probe.txt", "first")
+    return ["task=probe", f"tracking.experiment={request.node.name}"]
+
+
+def family(project, experiment):
+    runs = project.runs(experiment)
+    (parent,) = [run for run in runs if "labrun.sweep" in run.data.tags]
+    children = [run for run in runs if run is not parent]
+    assert all(child.data.tags["mlflow.parentRunId"] == parent.info.run_id for child in children)
+    return parent, sorted((child.info.run_name, child.info.status) for child in children)
+
+
+def test_a_grid_is_summed_up_with_the_numbers_of_lone_runs(project, grid):
+    table = pd.read_excel(project.artifacts(grid.run_id) / "results.xlsx")
+    assert table.job[0] == "n_rows=60 n_estimators=2 seed=1" and len(table) == 8
+    alone = result_of(SMALL[0], "dataset.n_rows=90", "model.n_estimators=4", "seed=2")
+    assert grid.tables["results"].iloc[-1][list(alone.metrics)].to_dict() == alone.metrics
+    assert {
+        "comparison/test_r2_heat_map",
+        "comparison/test_r2_by_dataset.n_rows",
+        "shap/stability",
+    } <= set(grid.figures)
+    first = grid.tables["across_seeds"].query("metric == 'test/mae'").iloc[0]
+    pair = table["test/mae"][:2]
+    assert (first["mean"], first.high) == pytest.approx(
+        (pair.mean(), pair.mean() + 12.7062 * pair.sem()), rel=1e-5
+    )
+    assert 0 < grid.metrics["shap/rank_correlation"] < 1
+
+
+def test_a_crash_costs_only_its_own_job(project, probe, request):
+    done = project.command("train", "-m", *probe, "seed=13,1,2")
+    assert done.returncode == 1 and "1 of 3 jobs failed" in done.stdout
+    parent, children = family(project, request.node.name)
+    assert parent.info.status == "FAILED"
+    assert children == [("seed=1", "FINISHED"), ("seed=13", "FAILED"), ("seed=2", "FINISHED")]
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_sweep_runs_only_what_is_left(project, probe, request, name):
+    experiment = f"resume-{name}"
+    command = [
+        "train",
+        "-m",
+        probe[0],
+        f"tracking.experiment={experiment}",
+        "seed=1,2,3,4",
+        "sweep.workers=1",
+    ]
+    hold = project.write("hold", "")
+    process = project.start(*command)
+    wait_for(lambda: len(project.runs(experiment)) == 4)
+    victims = psutil.Process(process.pid).children(recursive=True) if name == "SIGKILL" else []
+    for pid in [victim.pid for victim in victims]:
+        os.kill(pid, signal.SIGSTOP)  # so that none has time to record the others' end
+    for pid in [process.pid, *(victim.pid for victim in victims)]:
+        os.kill(pid, getattr(signal, name))
+    process.communicate(timeout=60)
+    assert family(project, experiment)[0].info.status == ("RUNNING" if victims else "KILLED")
+    hold.unlink()
+
+    assert labrun.sweep(*command[2:]).result.sections[0].numbers["Finished earlier"] == "2"
+    parent, children = family(project, experiment)
+    assert parent.info.status == "FINISHED"
+    assert children == sorted(
+        [("seed=3", "KILLED"), *((f"seed={n}", "FINISHED") for n in (1, 2, 3, 4))]
+    )
+
+
+def test_changed_data_or_code_is_not_taken_as_finished(project, probe):
+    def finished_earlier():
+        return labrun.sweep(*probe, "seed=1").result.sections[0].numbers["Finished earlier"]
+
+    assert [finished_earlier(), finished_earlier()] == ["0", "1"]
+    project.write("probe.txt", "second")
+    assert finished_earlier() == "0"
+    project.write("probe_task.py", OWN_TASK + "# edited\n")
+    assert finished_earlier() == "0"
+
+
+def test_commands_started_together_on_a_fresh_store_all_succeed(fresh_project):
+    commands = [["task=neuron", f"seed={seed}"] for seed in (1, 2)] + [
+        ["-m", "task=neuron", "seed=3"]
+    ] * 2
+    processes = [fresh_project.start("train", *command) for command in commands]
+    assert [(p.communicate(timeout=200)[1], p.returncode) for p in processes] == [("", 0)] * 4
+    assert [run.info.status for run in fresh_project.runs()] == ["FINISHED"] * 4
