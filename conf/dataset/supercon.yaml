@@ -10,3 +10,4 @@ formula: Components
 target: Tc
 unit: K
 final_y_is_yttrium: true  # this table lists elements alphabetically, so OY is no variable
+drop_incomplete: true  # as the notebook does; the 12,914 rows left decide what each group draws

@@ -9,9 +9,11 @@ defaults:
 
 _target_: labrun.tasks.supervised.config.Supervised
 
+coverage: false  # test the prediction intervals too, which takes further fits
+
 shap:
   enabled: true
   threshold: 0.75  # n_relevant is the count whose cumulative importance is nearest to this
-  # Trees are explained exactly, on every test row. Other models are sampled within these bounds.
-  sample_rows: 50
+  tree_rows: null  # the test rows explained, exactly, if the model is trees; null: all
+  sample_rows: 50  # the test rows explained, by sampling, for any other model
   background_rows: 20

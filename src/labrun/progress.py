@@ -10,6 +10,7 @@ class Progress:
 
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
+        self.context = ""
         self.history: list[tuple[int, Mapping[str, float]]] = []
 
     @contextmanager
@@ -18,6 +19,13 @@ class Progress:
         started = time.perf_counter()
         yield
         self.seconds[name] = self.seconds.get(name, 0.0) + time.perf_counter() - started
+
+    @contextmanager
+    def about(self, context: str) -> Iterator[None]:
+        """Say what the stages within are part of, such as a fold."""
+        self.context = context
+        yield
+        self.context = ""
 
     def advance(self) -> None:
         """Count one unit of the current stage as done."""

@@ -12,6 +12,7 @@ COMMANDS = {
     "train": "run an experiment; `labrun train --help` lists what there is",
     "runs": "list and filter the runs",
     "report": "find a run's report, or compare several runs in a new one",
+    "predict": "apply a run's model to the rows of a table, or to pictures",
     "reproduce": "run a stored config again, and say what differs",
     "ui": "browse the runs in the MLflow UI",
 }

@@ -6,6 +6,7 @@ import pandas as pd
 
 from labrun.data.datasets import Exercise, PublishedTable
 from labrun.data.download import fetch
+from labrun.data.inputs import Inputs
 from labrun.data.samples import Samples
 from labrun.data.source import Source, checksum
 from labrun.data.tables.numbers import read_numbers
@@ -32,12 +33,16 @@ def load_published(dataset: PublishedTable) -> Samples:
 
 def load_exercise(exercise: Exercise) -> Samples:
     inputs = pd.DataFrame(exercise.inputs).rename(columns=lambda column: f"x{column + 1}")
+    inputs, _ = Inputs.of(inputs, None).read(inputs.astype(object))
     return Samples(
         Source.of_values("exercise", [exercise.inputs, exercise.classes]),
         exercise.title,
         inputs=inputs,
         target=pd.Series(exercise.classes, name="class"),
-        names=inputs.astype(str).agg(" ".join, axis="columns").rename("input"),
+        names=pd.DataFrame(exercise.inputs)
+        .astype(str)
+        .agg(" ".join, axis="columns")
+        .rename("input"),
         is_classification=True,
     )
 

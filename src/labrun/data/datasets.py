@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from labrun.errors import ConfigError
@@ -26,6 +27,9 @@ class Dataset:
 @dataclass(frozen=True, kw_only=True)
 class TableDataset(Dataset, ABC):
     final_y_is_yttrium: bool = False
+    nominal: bool = False
+    drop_incomplete: bool = False
+    keep_twins_together: bool = False
 
     @abstractmethod
     def load(self) -> Samples: ...
@@ -56,6 +60,29 @@ class PublishedTable(TableDataset):
         from labrun.data.builtin import load_published
 
         return load_published(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserTable(TableDataset):
+    path: str
+    sheet: str | None
+    formula: str | None
+    target: str | None
+    kind: Literal["auto", "regression", "classification"]
+    inputs: list[str] | None
+    ignore: list[str]
+    group: str | None
+    target_above: float | None
+
+    def load(self) -> Samples:
+        from labrun.data.user_table import load_user_table
+
+        return load_user_table(self)
+
+    def files_checksum(self) -> str:
+        from labrun.data.source import checksum
+
+        return checksum(Path(self.path).expanduser())
 
 
 @dataclass(frozen=True, kw_only=True)

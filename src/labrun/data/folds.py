@@ -4,7 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import KFold, train_test_split
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, train_test_split
+from threadpoolctl import threadpool_limits
 
 from labrun.errors import DataError
 
@@ -24,11 +28,15 @@ class Rows:
 
     groups: np.ndarray
     classes: np.ndarray | None = None
+    families: np.ndarray | None = None
+    features: pd.DataFrame | None = None
 
     def take(self, positions: np.ndarray) -> "Rows":
-        return Rows(
-            self.groups[positions], None if self.classes is None else self.classes[positions]
+        classes, families = (
+            None if a is None else a[positions] for a in (self.classes, self.families)
         )
+        features = None if self.features is None else self.features.iloc[positions]
+        return Rows(self.groups[positions], classes, families, features)
 
     def whole(self) -> Fold:
         return Fold(np.arange(len(self.groups)), np.arange(len(self.groups)))
@@ -64,6 +72,45 @@ class Rows:
             return [self._testing(deck[fold::n_splits]) for fold in range(n_splits)]
         splits = KFold(n_splits, shuffle=True, random_state=seed).split(units)
         return [self._testing(units[test]) for _, test in splits]
+
+    def by_family(self, n_splits: int, seed: int) -> list[Fold]:
+        """Deal whole families, the largest first, to the fold that has the fewest rows."""
+        if self.families is None:
+            raise DataError("split=grouped needs a table with formulas, or dataset.group=COLUMN.")
+        # Twins that the user's column puts in different families join those families together.
+        links = coo_array(
+            (np.ones(len(self.groups)), (self.groups, self.groups.max() + 1 + self.families))
+        )
+        links.resize(links.shape[1], links.shape[1])
+        families = connected_components(links)[1][self.groups]
+        if (count := len(np.unique(families))) < n_splits:
+            raise DataError(f"{count} groups are too few for {n_splits} folds.")
+        shuffled = np.random.default_rng(seed).permutation(families.max() + 1)[families]
+        return [Fold(*fold) for fold in GroupKFold(n_splits).split(shuffled, groups=shuffled)]
+
+    def by_cluster(self, n_clusters: int, seed: int) -> list[Fold]:
+        """Leave out each k-means cluster of the standardised inputs in turn."""
+        from sklearn.cluster import KMeans
+
+        if self.features is None:
+            raise DataError("split=cluster needs a table.")
+        units, first = np.unique(self.groups, return_index=True)
+        points = pd.get_dummies(self.features.iloc[first], dtype=float)
+        # Ranks keep a rare element or an outlier from becoming a cluster of its own.
+        points = points.rank(pct=True).fillna(0.5).to_numpy()
+        if (count := len(np.unique(points, axis=0))) < n_clusters:
+            raise DataError(f"{count} distinct samples are too few for {n_clusters} clusters.")
+        with threadpool_limits(1):
+            clusters = KMeans(n_clusters, random_state=seed).fit_predict(points)
+        return [self._testing(units[clusters == cluster]) for cluster in np.unique(clusters)]
+
+    def as_matbench(self) -> list[Fold]:
+        kind = KFold if self.classes is None else StratifiedKFold
+        try:
+            splits = kind(5, shuffle=True, random_state=18012019).split(self.groups, self.classes)
+            return [Fold(*fold) for fold in splits]
+        except ValueError as error:
+            raise DataError(f"There are too few rows for Matbench's five folds: {error}") from error
 
     def _shuffled_by_class(self, seed: int) -> list[np.ndarray]:
         assert self.classes is not None

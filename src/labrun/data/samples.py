@@ -1,6 +1,7 @@
 """A table to learn from."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from labrun.data.folds import Rows
+from labrun.data.inputs import Problems
 from labrun.data.source import Source
 from labrun.errors import DataError
 
@@ -27,6 +29,11 @@ class Samples:
     formula: str | None = None
     unit: str = ""
     is_classification: bool = False
+    twins: pd.Series | None = None
+    """Rows with equal values are one sample measured again, and stay on one side of a split."""
+    families: pd.Series | None = None
+    """What `split=grouped` keeps together."""
+    notes: tuple[str, ...] = ()
     rejections: tuple[Rejection, ...] = field(default=(), repr=False)
 
     def __len__(self) -> int:
@@ -42,13 +49,17 @@ class Samples:
             inputs=self.inputs.iloc[positions],
             target=self.target.iloc[positions],
             names=self.names.iloc[positions],
+            twins=None if self.twins is None else self.twins.iloc[positions],
+            families=None if self.families is None else self.families.iloc[positions],
         )
 
-    def reject(self, reasons: Mapping[int, str], values: pd.Series) -> Self:
-        """Set aside the rows at these positions, and note the value at fault."""
-        added = [(values.index[i], values.iloc[i], reason) for i, reason in reasons.items()]
-        kept = self.take(np.delete(np.arange(len(self)), list(reasons)))
-        return replace(kept, rejections=(*self.rejections, *added))
+    def reject(self, problems: Problems) -> Self:
+        added = [(row, value, reason) for row, (value, reason) in problems.items()]
+        kept = self.take(np.flatnonzero(~self.target.index.isin(list(problems))))
+        rejections = (*self.rejections, *added)
+        if len(kept) < 2:
+            raise DataError(f"{self.source.name} has {len(kept)} usable rows. {tally(rejections)}")
+        return replace(kept, rejections=rejections)
 
     def draw(self, count: int | None, seed: int, setting: str) -> Self:
         """Draw rows at random. `None` keeps them all, in order."""
@@ -56,7 +67,10 @@ class Samples:
 
     def rows(self) -> Rows:
         return Rows(
-            np.arange(len(self)), self.target.to_numpy() if self.is_classification else None
+            np.arange(len(self)) if self.twins is None else pd.factorize(self.twins)[0],
+            self.target.to_numpy() if self.is_classification else None,
+            None if self.families is None else pd.factorize(self.families)[0],
+            self.inputs,
         )
 
 
@@ -70,3 +84,10 @@ def drawn(total: int, count: int, seed: int, setting: str) -> np.ndarray:
 def rejection_table(rejections: Iterable[Rejection]) -> pd.DataFrame:
     table = pd.DataFrame(list(rejections), columns=["row", "value", "reason"])
     return table.sort_values("row", ignore_index=True)
+
+
+def tally(rejections: Sequence[Rejection]) -> str:
+    """Count the rows set aside by their reason, less its particulars in brackets."""
+    counts = Counter(reason.partition(" (is it")[0] for *_, reason in rejections).most_common()
+    listing = "; ".join(f"{count} because {reason}" for reason, count in counts)
+    return f"Set aside: {listing}." if counts else ""

@@ -19,6 +19,10 @@ class Split(ABC):
     @abstractmethod
     def folds(self, rows: Rows, seed: int) -> list[Fold]: ...
 
+    def inner_folds(self, rows: Rows, seed: int) -> list[Fold]:
+        """Divide training rows so that their held-out parts are as foreign as the test rows."""
+        return rows.deal(min(5, len(set(rows.groups))), self.stratify, seed)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Holdout(Split):
@@ -34,6 +38,36 @@ class KFold(Split):
 
     def folds(self, rows: Rows, seed: int) -> list[Fold]:
         return rows.deal(self.n_splits, self.stratify, seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grouped(Split):
+    n_splits: Several
+
+    def folds(self, rows: Rows, seed: int) -> list[Fold]:
+        return rows.by_family(self.n_splits, seed)
+
+    def inner_folds(self, rows: Rows, seed: int) -> list[Fold]:
+        return rows.by_family(max(self.n_splits - 1, 2), seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cluster(Split):
+    n_splits: Several
+
+    def folds(self, rows: Rows, seed: int) -> list[Fold]:
+        return rows.by_cluster(self.n_splits, seed)
+
+    def inner_folds(self, rows: Rows, seed: int) -> list[Fold]:
+        return self.folds(rows, seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matbench(Split):
+    """The leaderboard's folds, which neither the seed nor repeated materials change."""
+
+    def folds(self, rows: Rows, seed: int) -> list[Fold]:
+        return rows.as_matbench()
 
 
 @dataclass(frozen=True, kw_only=True)

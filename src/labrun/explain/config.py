@@ -17,3 +17,4 @@ class Sampling:
 @dataclass(frozen=True)
 class Shap(Sampling):
     threshold: Share
+    tree_rows: Count | None

@@ -19,12 +19,14 @@ from labrun.models.pipeline import source_columns
 def explain(
     pipeline: Pipeline, train: Samples, test: Samples, settings: Shap, share: float, seed: int
 ) -> Attribution:
-    """Explain every test row if the model is made of trees, and otherwise a seeded sample.
+    """Explain test rows: exactly if the model is made of trees, and otherwise by sampling.
 
-    `share` is the part of that sample which this fold supplies.
+    `share` is the part of the rows to be explained that this fold supplies.
     """
-    model = pipeline[-1]
+    model = getattr(pipeline[-1], "forest_", pipeline[-1])
     if trees.supports(model):
+        if settings.tree_rows and (count := max(round(settings.tree_rows * share), 1)) < len(test):
+            test = test.draw(count, seed, "")
         values, base = trees.tree_shap(model, pipeline[0].transform(test.inputs))
     else:
         test = test.draw(min(max(round(settings.sample_rows * share), 1), len(test)), seed, "")
@@ -35,7 +37,9 @@ def explain(
     # A category's one-hot columns add up to the value of the category.
     by_input = np.zeros((len(test), test.inputs.shape[1], values.shape[2]))
     np.add.at(by_input.swapaxes(0, 1), source_columns(pipeline), values.swapaxes(0, 1))
-    outputs = model.classes_[-values.shape[2] :] if test.is_classification else [test.target.name]
+    outputs = (
+        pipeline.classes_[-values.shape[2] :] if test.is_classification else [test.target.name]
+    )
     return Attribution(
         by_input,
         np.tile(base, (len(test), 1)),

@@ -25,3 +25,23 @@ def parity(
         axes.set(xlabel=f"Measured {label}", ylabel=f"Predicted {label}")
 
     return Chart("Predicted against measured, for the test rows.", draw)
+
+
+def residuals(measured: np.ndarray, predicted: np.ndarray, label: str) -> Chart:
+    def draw(axes: Axes) -> None:
+        axes.axhline(0, linestyle="--", color=GREY, linewidth=1)
+        axes.plot(predicted, measured - predicted, "o", color=BLUE, ms=4, mew=0, alpha=0.55)
+        axes.set(xlabel=f"Predicted {label}", ylabel="Measured − predicted")
+
+    return Chart(
+        "The residuals. A trend or a funnel shows where the model is weak.", draw, left=0.85
+    )
+
+
+def calibration(levels: np.ndarray, coverage: np.ndarray) -> Chart:
+    def draw(axes: Axes) -> None:
+        axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)
+        axes.plot(levels, coverage, "o-", color=BLUE, markersize=4)
+        axes.set(xlabel="Level of the interval", ylabel="Share of test rows inside it")
+
+    return Chart("Calibration. Below the diagonal, the intervals are too narrow.", draw)

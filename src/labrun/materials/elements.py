@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import re
 import warnings
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,7 @@ OxidationStates = Literal["course", "pymatgen"]
 
 ELEMENTS = [Element.from_Z(number) for number in range(1, 119)]
 ATOMIC_NUMBERS: dict[str, int] = {element.symbol: element.Z for element in ELEMENTS}
+SYMBOLS = {number: symbol for symbol, number in ATOMIC_NUMBERS.items()}
 
 # Where pymatgen 2024.3.1, which the course's answers came from, differs from later releases.
 COURSE_OXIDATION_STATES = {
@@ -33,7 +35,9 @@ def magpie_property(name: str) -> np.ndarray:
     folder = Path(spec.origin).parent / "utils" / "data_files" / "magpie_elementdata"
     lines = (folder / f"{name}.table").read_text(encoding="ascii").splitlines()[: len(ELEMENTS)]
     values = np.full(len(ELEMENTS) + 1, np.nan)
-    values[1 : len(lines) + 1] = np.genfromtxt(lines)
+    values[1 : len(lines) + 1] = [
+        float(line) if re.match(r"\s*-?[\d.]", line) else np.nan for line in lines
+    ]
     return values
 
 

@@ -1,5 +1,7 @@
 """Formulas to features, as a scikit-learn transformer."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -7,8 +9,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from labrun.errors import DataError
-from labrun.materials import magpie
-from labrun.materials.elements import OxidationStates
+from labrun.materials import chemistry, magpie
+from labrun.materials.elements import ATOMIC_NUMBERS, OxidationStates
 from labrun.materials.formulas import Compositions, Reading
 
 # Keeps the temporary arrays in the processor's cache.
@@ -16,7 +18,7 @@ _ROWS_AT_ONCE = 512
 
 
 class FormulaFeaturizer(TransformerMixin, BaseEstimator):
-    """Turns a list or single column of formulas into matminer's 145 Magpie-set features.
+    """Turns a list or single column of formulas into features, by default matminer's 145.
 
     Missing element data gives NaN; nothing is imputed. A formula that cannot be read raises a
     ValueError with the reason, or gives a row of NaN with `on_error="nan"`.
@@ -24,11 +26,15 @@ class FormulaFeaturizer(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
+        blocks: tuple[str, ...] = ("magpie",),
+        matminer: tuple[str, ...] = (),
         oxidation_states: OxidationStates = "course",
         nominal: bool = False,
         final_y_is_yttrium: bool = False,
         on_error: Literal["raise", "nan"] = "raise",
     ) -> None:
+        self.blocks = blocks
+        self.matminer = matminer
         self.oxidation_states = oxidation_states
         self.nominal = nominal
         self.final_y_is_yttrium = final_y_is_yttrium
@@ -52,13 +58,29 @@ class FormulaFeaturizer(TransformerMixin, BaseEstimator):
         return Compositions.read(formulas, Reading(self.nominal, self.final_y_is_yttrium))
 
     def featurize(self, compositions: Compositions) -> np.ndarray:
-        table = np.full((len(compositions.amounts), len(magpie.LABELS)), np.nan)
+        table = np.full((len(compositions.amounts), len(self.get_feature_names_out())), np.nan)
+        blocks = self._blocks()
         for positions, numbers, amounts in compositions.by_element_count(_ROWS_AT_ONCE):
-            table[positions] = magpie.features(numbers, amounts, self.oxidation_states)
+            table[positions] = np.hstack([compute(numbers, amounts) for _, compute in blocks])
         return table
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        return np.array(magpie.LABELS, dtype=object)
+        return np.array([label for labels, _ in self._blocks() for label in labels], dtype=object)
+
+    def _blocks(self) -> list[tuple[Sequence[str], Callable[..., np.ndarray]]]:
+        own = {
+            "magpie": (magpie.LABELS, partial(magpie.features, states=self.oxidation_states)),
+            "chemistry": (chemistry.LABELS, chemistry.features),
+            "fractions": ([f"{symbol} fraction" for symbol in ATOMIC_NUMBERS], _fractions),
+        }
+        blocks: list[Any] = [own[name] for name in self.blocks]
+        if self.matminer:
+            from labrun.materials import plugins
+
+            blocks += [
+                (plugins.labels(name), partial(plugins.features, name)) for name in self.matminer
+            ]
+        return blocks
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -66,3 +88,9 @@ class FormulaFeaturizer(TransformerMixin, BaseEstimator):
         tags.input_tags.string = tags.input_tags.one_d_array = True
         tags.input_tags.two_d_array = False
         return tags
+
+
+def _fractions(numbers: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    table = np.zeros((len(numbers), len(ATOMIC_NUMBERS)))
+    np.put_along_axis(table, numbers - 1, amounts / amounts.sum(axis=1, keepdims=True), axis=1)
+    return table

@@ -53,12 +53,12 @@ def features(
 
 
 @functools.cache
-def _property_table() -> np.ndarray:
+def property_table() -> np.ndarray:
     return np.column_stack([elements.magpie_property(name) for name in PROPERTIES])
 
 
 def _property_statistics(numbers: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    values = _property_table()[numbers.T]  # element, formula, property
+    values = property_table()[numbers.T]  # element, formula, property
     weights = amounts.T[:, :, None]
     total = _sum_elements(weights)
     lowest, highest = values.min(axis=0), values.max(axis=0)

@@ -16,6 +16,8 @@ class TableModel(ABC):
 
     scaling: ClassVar[Literal["minmax", "standard"] | None] = None
     """How its numeric inputs are scaled. The scaler sees the training rows only."""
+    takes_gaps: ClassVar[bool] = False
+    """Otherwise a missing number becomes the training rows' median."""
 
     @abstractmethod
     def build(self, seed: int, is_classification: bool) -> BaseEstimator: ...

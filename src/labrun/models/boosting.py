@@ -20,6 +20,8 @@ class GradientBoosting(TableModel):
     min_samples_leaf: Count
     max_features: Share
 
+    takes_gaps = True
+
     def build(self, seed: int, is_classification: bool) -> BaseEstimator:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 

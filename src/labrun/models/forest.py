@@ -21,6 +21,7 @@ class RandomForest(TableModel):
     max_features: Share | Literal["sqrt", "log2"]
 
     family = "RandomForest"
+    takes_gaps = True
 
     def build(self, seed: int, is_classification: bool) -> BaseEstimator:
         from sklearn import ensemble

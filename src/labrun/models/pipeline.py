@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.pipeline import Pipeline
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
@@ -43,7 +44,10 @@ def source_columns(pipeline: Pipeline) -> np.ndarray:
 
 def _encoder(model: TableModel, inputs: pd.DataFrame) -> ColumnTransformer:
     is_category = (inputs.dtypes == "object").to_numpy()
-    scaler = _SCALERS[model.scaling]() if model.scaling else "passthrough"
+    steps = [_SCALERS[model.scaling]()] if model.scaling else []
+    if not model.takes_gaps:
+        steps.insert(0, SimpleImputer(strategy="median", keep_empty_features=True))
+    scaler = make_pipeline(*steps) if steps else "passthrough"
     one_hot = OneHotEncoder(
         handle_unknown="ignore", max_categories=_MOST_CATEGORIES, sparse_output=False
     )

@@ -60,7 +60,7 @@ class _LoggedProgress(Progress):
     @contextmanager
     def stage(self, name: str, total: int | None = None) -> Iterator[None]:
         self._log.raise_if_not_started()
-        with super().stage(name, total), self._display.stage(name, total):
+        with super().stage(name, total), self._display.stage(f"{name} {self.context}", total):
             yield
 
     def advance(self) -> None:

@@ -89,6 +89,21 @@ def artifact_text(store: Store, run_id: str, path: str) -> str:
         return Path(client.download_artifacts(run_id, path, folder)).read_text(encoding="utf-8")
 
 
+def download_model(store: Store, run: StoredRun, folder: Path) -> tuple[str, Path]:
+    """Fetch a run's model. Return the name of its loader module, and the folder to load from."""
+    with store.client() as client:
+        from mlflow.artifacts import download_artifacts
+        from mlflow.models import Model
+
+        outputs = client.get_run(run.run_id).outputs
+        if not outputs or not outputs.model_outputs:
+            raise TrackingError(f"{run.name} ({run.status}) has no model. See `labrun runs`.")
+        address = client.get_logged_model(outputs.model_outputs[0].model_id).artifact_location
+        local = Path(download_artifacts(address, dst_path=str(folder), tracking_uri=store.uri))
+        flavor = Model.load(local).flavors["python_function"]
+        return flavor["loader_module"], local / flavor["data"]
+
+
 def _plain(run: Any) -> StoredRun:
     info, data = run.info, run.data
     return StoredRun(

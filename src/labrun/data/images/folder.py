@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from labrun import cores
 from labrun.data.images.album import Album, Picture
 from labrun.data.source import Source, checksum
+from labrun.data.tables.columns import in_one_case
 from labrun.errors import DataError
 
 MAX_FILES = 1_000_000
@@ -29,7 +30,7 @@ def album_of_folder(path: str) -> Album:
     folder = Path(path).expanduser().resolve()
     if not folder.is_dir():
         raise DataError(f"There is no folder {folder}. Check dataset.path.")
-    files = _pictures_in(folder)
+    files = pictures_in(folder)
     if not files:
         raise DataError(f"{folder} holds no PNG, JPEG, TIFF, BMP or WebP files.")
     return album_of_files(f"The pictures in {folder.name}", files, folder.name, str(folder))
@@ -51,7 +52,7 @@ def album_of_files(
     return replace(album, rejections=tuple(rejections))
 
 
-def _pictures_in(folder: Path) -> dict[str, Path]:
+def pictures_in(folder: Path) -> dict[str, Path]:
     found, visited = {}, set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         visited.add(Path(parent).resolve())
@@ -77,9 +78,9 @@ def _labels(names: list[str]) -> dict[str, str]:
     for level in range(max(map(len, folders))):
         labels = [parts[level] if level < len(parts) else "" for parts in folders]
         if len({label.casefold() for label in labels if label}) > 1:
-            return dict(zip(names, _in_one_case(labels), strict=True))
+            return dict(zip(names, in_one_case(labels), strict=True))
     readings = [
-        _in_one_case([m[1] if (m := re.match(pattern, path.stem)) else "" for path in paths])
+        in_one_case([m[1] if (m := re.match(pattern, path.stem)) else "" for path in paths])
         for pattern in _LABEL_PATTERNS
     ]
     return dict(zip(names, max(readings, key=_pictures_in_shared_classes), strict=True))
@@ -88,11 +89,6 @@ def _labels(names: list[str]) -> dict[str, str]:
 def _pictures_in_shared_classes(labels: list[str]) -> int:
     counts = Counter(label for label in labels if label)
     return sum(count for count in counts.values() if count > 1) if len(counts) > 1 else 0
-
-
-def _in_one_case(labels: list[str]) -> list[str]:
-    spelling = {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
-    return [spelling[label.casefold()] for label in labels]
 
 
 def _checksum_if_readable(file: Path) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 import pandas as pd
 
@@ -38,3 +39,9 @@ def find_column(table: pd.DataFrame, typed: str, setting: str) -> str:
 
 def listed(names: list[str]) -> str:
     return ", ".join(map(repr, names[:60])) + (", ..." if len(names) > 60 else "")
+
+
+def in_one_case(labels: list[str]) -> list[str]:
+    """Spell the labels that differ only in letter case as most of them are spelt."""
+    spelling = {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
+    return [spelling[label.casefold()] for label in labels]

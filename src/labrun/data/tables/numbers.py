@@ -8,6 +8,8 @@ import pandas as pd
 
 from labrun.errors import DataError
 
+LARGEST = 1e38  # scikit-learn's trees hold their inputs in single precision
+
 _GAPS = {"na", "n/a", "n.a.", "nan", "#n/a", "null", "none", "-", "--", "–", "—", "?", "n.d.", "nd"}
 _SPACES = str.maketrans({"−": "-", "–": "-", "’": "'", **dict.fromkeys("\xa0\u202f\u2009", " ")})
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
@@ -20,12 +22,14 @@ _GROUPED = {
 
 
 def is_gap(cell: Any) -> bool:
-    return cell is None or cell != cell or (isinstance(cell, str) and cell.lower() in _GAPS)
+    return cell.lower() in _GAPS if isinstance(cell, str) else bool(pd.isna(cell))
 
 
 def read_numbers(table: pd.DataFrame, column: str) -> pd.Series:
     """Return the column as floats, with NaN for a gap and for whatever is not one finite number."""
     cells = table[column]
+    if cells.dtype.kind in "iuf":
+        return cells.astype(float).where(cells.abs() < LARGEST)
     texts = _texts(cells)
     if not all(map(_PLAIN.fullmatch, texts.values())) or _may_be_grouped(texts):
         mark = _decimal_mark(table, column, texts)
@@ -37,7 +41,7 @@ def read_numbers(table: pd.DataFrame, column: str) -> pd.Series:
         float,
         column,
     )
-    return numbers.where(numbers.abs() < math.inf)
+    return numbers.where(numbers.abs() < LARGEST)
 
 
 def as_plain(text: str, decimal_mark: str) -> str:

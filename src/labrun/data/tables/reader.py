@@ -115,6 +115,9 @@ def _header_position(rows: list[list[Any]], expected: set[str], file: Path) -> i
     ]
     wordy = list(itertools.takewhile(lambda i: not any(map(_is_number, filled[i])), full))
     if not wordy:
+        above = filled[full[0] - 1] if full[0] else []
+        if len(above) > 1 and len(rows[full[0] - 1]) < usual and not any(map(_is_number, above)):
+            return full[0] - 1  # narrower than its rows, which is reported there
         if len(filled[full[0]]) - sum(map(_is_number, filled[full[0]])) < 2:
             raise DataError(f"{file.name} has no header. Add a first row that names the columns.")
         return full[0]

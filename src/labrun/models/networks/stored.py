@@ -12,6 +12,7 @@ import torch
 from labrun import cores, schema
 from labrun.data.images import pixels
 from labrun.data.images.config import Preparation
+from labrun.data.images.folder import pictures_in
 from labrun.errors import DataError, SetupError
 from labrun.models.networks.classifier import probabilities
 from labrun.models.networks.config import Network
@@ -46,6 +47,27 @@ class ImagePredictor:
             for batch in batches
         ]
         return pd.DataFrame(np.concatenate(answers), columns=self.classes)
+
+    def describe(self, path: Path) -> pd.DataFrame:
+        """Return a row for the picture, or for each picture in the folder."""
+        files = pictures_in(path) if path.is_dir() else {path.name: path}
+        rows = []
+        for name, file in files.items():
+            try:
+                chances = self.predict_proba([file]).iloc[0]
+                rows.append(
+                    {
+                        "image": name,
+                        "predicted": chances.idxmax(),
+                        **chances.rename("p({})".format),
+                        "problem": "",
+                    }
+                )
+            except DataError as error:
+                rows.append({"image": name, "problem": str(error)})
+        if not rows:
+            raise DataError(f"{path} holds no pictures.")
+        return pd.DataFrame(rows)
 
     def get_raw_model(self) -> "ImagePredictor":
         return self

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from labrun.models.intervals import LEVEL, Calibration
 from labrun.result import Result
 
 
@@ -18,6 +19,16 @@ class Tested:
     predicted: np.ndarray
     trained_on: np.ndarray
     probabilities: pd.DataFrame | None = None
+    scale: np.ndarray | None = None
+    calibration: Calibration | None = None
+    """Made from the fold's training rows alone, so that its coverage here is a fair test."""
+
+    def covered(self, level: float) -> np.ndarray:
+        return np.abs(self.measured - self.predicted) <= self.half_width(level)
+
+    def half_width(self, level: float) -> np.ndarray:
+        assert self.calibration and self.scale is not None
+        return self.calibration.half_width(self.scale, level)
 
 
 def add_scores(
@@ -60,6 +71,9 @@ def predictions_table(folds: list[Tested], truth: str) -> pd.DataFrame:
                 "predicted": fold.predicted,
             }
         )
+        if fold.calibration:
+            margin = fold.half_width(LEVEL)
+            part = part.assign(lower_90=fold.predicted - margin, upper_90=fold.predicted + margin)
         if len(folds) > 1:
             part["fold"] = number
         if fold.probabilities is not None:

@@ -19,6 +19,7 @@ class Supervised(Task):
     model: TableModel
     split: Split
     shap: Shap
+    coverage: bool
 
     def run(self, progress: Progress) -> Result:
         with progress.stage("imports"):

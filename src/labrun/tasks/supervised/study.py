@@ -1,26 +1,23 @@
 """Fit, test and explain a model of a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from labrun.data.samples import Samples
-from labrun.errors import DataError
 from labrun.explain.attribution import Attribution
 from labrun.explain.pipelines import explain
 from labrun.figures.training import curves
-from labrun.models.pipeline import fit_pipeline
-from labrun.models.stored import TablePredictor
 from labrun.progress import Progress
 from labrun.result import Result
 from labrun.tasks.sections.classification import add_classification
 from labrun.tasks.sections.data import add_data
 from labrun.tasks.sections.importance import add_importance
 from labrun.tasks.sections.regression import add_regression
-from labrun.tasks.sections.scores import Tested
 from labrun.tasks.supervised.config import Supervised
+from labrun.tasks.supervised.fitting import calibrate_within, calibration_of, fit, predict_fold
 from labrun.tasks.supervised.prepare import prepare
 
 
@@ -37,23 +34,31 @@ def study(config: Supervised, progress: Progress) -> Study:
     prepared = prepare(config.dataset, config.features, progress)
     samples = prepared.samples.draw(config.dataset.n_rows, config.seed, "dataset.n_rows")
     folds = config.split.folds(samples.rows(), config.seed)
+    held_out = not folds[0].holds_nothing_out
     tested, explained = [], []
-    for fold in folds:
+    for number, fold in enumerate(folds, start=1):
         train, test = samples.take(fold.train), samples.take(fold.test)
-        pipeline = fit(config, train, progress)
-        tested.append(predict_fold(pipeline, train, test))
-        if config.shap.enabled:
-            with progress.stage("shap"):
-                explained.append(
-                    explain(pipeline, train, test, config.shap, 1 / len(folds), config.seed)
+        with progress.about(f"fold {number} of {len(folds)}" if len(folds) > 1 else ""):
+            pipeline = fit(config, train, progress)
+            tested.append(predict_fold(pipeline, train, test))
+            if config.coverage and held_out and not samples.is_classification:
+                tested[-1] = replace(
+                    tested[-1], calibration=calibrate_within(config, train, progress)
                 )
+            if config.shap.enabled:
+                with progress.stage("shap"):
+                    explained.append(
+                        explain(pipeline, train, test, config.shap, 1 / len(folds), config.seed)
+                    )
     if len(folds) > 1:
         train = samples
         pipeline = fit(config, train, progress)
 
-    result = Result(samples.title, source=samples.source)
-    result.model = TablePredictor(prepared.columns, samples.formula, prepared.featurizer, pipeline)
-    held_out = not folds[0].holds_nothing_out
+    result = Result(samples.title, notes=list(samples.notes), source=samples.source)
+    has_intervals = held_out and not samples.is_classification
+    result.model = prepared.predictor(
+        pipeline, train, calibration_of(tested) if has_intervals else None
+    )
     if not held_out:
         result.notes.append("The test rows are the training rows: this shows fit, not prediction.")
     if samples.is_classification:
@@ -67,28 +72,10 @@ def study(config: Supervised, progress: Progress) -> Study:
         importance = add_importance(
             result, Attribution.joined(explained), config.shap.threshold, label
         )
+        if hasattr(pipeline[-1], "forest_"):
+            result.sections[-1].text += " The values explain the blend's forest, by its mean."
     add_data(result, len(prepared.samples), len(samples), samples.rejections, "rows")
     return Study(result, samples, importance)
-
-
-def fit(config: Supervised, train: Samples, progress: Progress) -> Pipeline:
-    if train.target.nunique() < 2:
-        raise DataError(
-            f"{train.target.name} is {train.target.iloc[0]} in all {len(train)} training rows, "
-            "so there is nothing to learn."
-        )
-    with progress.stage("fit"):
-        return fit_pipeline(config.model, train, config.seed)
-
-
-def predict_fold(pipeline: Pipeline, train: Samples, test: Samples) -> Tested:
-    probabilities = None
-    if hasattr(pipeline, "predict_proba"):
-        probabilities = pd.DataFrame(pipeline.predict_proba(test.inputs), columns=pipeline.classes_)
-    predicted = pipeline.predict(test.inputs)
-    return Tested(
-        test.names, test.target.to_numpy(), predicted, train.target.to_numpy(), probabilities
-    )
 
 
 def _add_training(result: Result, pipeline: Pipeline, train: Samples, progress: Progress) -> None:

@@ -5,8 +5,8 @@ from statistics import fmean
 from labrun.progress import Progress
 from labrun.result import Result
 from labrun.tasks.supervised.config import Supervised
+from labrun.tasks.supervised.fitting import fit
 from labrun.tasks.supervised.prepare import prepare
-from labrun.tasks.supervised.study import fit
 
 
 def validate(config: Supervised, progress: Progress, n_folds: int) -> Result:

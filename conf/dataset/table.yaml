@@ -1,0 +1,14 @@
+# Your own table, as CSV, TSV, xlsx, xls, ods or Parquet: dataset.path=FILE dataset.target=COLUMN
+_target_: labrun.data.datasets.UserTable
+path: ???
+sheet: null
+formula: null  # null: the column that holds formulas, if one does; none: read no formulas
+target: null  # null: the only column that could be it
+kind: auto  # or regression, or classification
+inputs: null  # the columns beside the formula; null: every measurement and category
+ignore: []
+group: null  # the column that split=grouped keeps together; null: the set of elements
+nominal: false  # read O7-δ as O7
+keep_twins_together: true  # one material, or one set of inputs, stays on one side of a split
+target_above: null  # set aside the rows whose target is not above this
+n_rows: null

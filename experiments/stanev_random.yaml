@@ -1,0 +1,12 @@
+# model=auto on Stanev's superconductors with Tc > 0, in random folds: dataset.path=Supercon_data.csv
+defaults:
+  - override /task: property
+  - override /model: auto
+  - override /split: kfold
+  - _self_
+
+dataset:
+  formula: name
+  target: Tc
+  target_above: 0  # 0 means that no Tc was reported
+  keep_twins_together: false  # the published figure's folds are plainly random

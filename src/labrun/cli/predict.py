@@ -1,0 +1,79 @@
+"""`labrun predict`."""
+
+import argparse
+import importlib
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from labrun.config import loader
+from labrun.data.cache import replacing
+from labrun.data.samples import tally
+from labrun.data.tables.reader import read_table
+from labrun.errors import ConfigError, TrackingError
+from labrun.reports.tables import write_table
+from labrun.runner.recorder import in_background
+from labrun.tracking import reading
+from labrun.tracking.store import Store
+
+_TABLES, _PICTURES = "labrun.models.stored", "labrun.models.networks.stored"
+_FORMATS = {".xlsx": ".xlsx", ".xls": ".xlsx", ".ods": ".xlsx", ".parquet": ".parquet"}
+
+
+def main(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="labrun predict", description="Write a copy of a table with a run's predictions added."
+    )
+    parser.add_argument("run", metavar="RUN", help="a run id, or its unique start")
+    parser.add_argument(
+        "file", metavar="FILE", type=Path, help="a table, a picture or a folder of them"
+    )
+    parser.add_argument("--sheet", help="the workbook's sheet, by name or number")
+    parser.add_argument("-o", "--output", type=Path, help="a csv, xlsx or parquet file to write")
+    options = parser.parse_args(arguments)
+    file = options.file.expanduser()
+    if (
+        options.output
+        and options.output.exists()
+        and file.exists()
+        and options.output.samefile(file)
+    ):
+        raise ConfigError(f"That would overwrite {file}. Choose another --output.")
+    if options.output and options.output.suffix not in (".csv", ".xlsx", ".parquet"):
+        raise ConfigError("--output must end in .csv, .xlsx or .parquet.")
+
+    loader.refresh()  # the model may be of a class in the user's folder
+    store, recorder = Store.current(), in_background()
+    finding = recorder.submit(reading.find, store, options.run)
+    importlib.import_module(_TABLES)  # while the other process imports MLflow
+    with tempfile.TemporaryDirectory() as folder:
+        module, files = recorder.ask(reading.download_model, store, finding, Path(folder))
+        if module not in (_TABLES, _PICTURES):
+            raise TrackingError(f"That run's model is loaded by {module}, which is not labrun's.")
+        model = importlib.import_module(module)._load_pyfunc(files)
+    answers = (
+        model.describe(file) if module == _PICTURES else _for_table(model, file, options.sheet)
+    )
+
+    ending = _FORMATS.get(file.suffix.lower(), ".csv")
+    output = options.output or Path(
+        f"{file.resolve().stem}_predicted_{finding.result().run_id[:8]}{ending}"
+    )
+    with replacing(output) as draft:
+        write_table(answers, draft)
+    refused = answers.problem[answers.problem != ""]
+    print(f"Predicted {len(answers) - len(refused):,} of {len(answers):,} rows: {output.resolve()}")
+    if len(refused):
+        print(tally([(0, None, reason) for reason in refused]))
+    if "outside_domain" in answers and (outside := (answers.outside_domain != "").sum()):
+        print(f"{outside:,} lie outside the training data; see the column outside_domain.")
+    return 0
+
+
+def _for_table(model: Any, file: Path, sheet: str | None) -> pd.DataFrame:
+    table = read_table(file, sheet, model.inputs.columns)
+    answers = model.describe(table).infer_objects()
+    return table.infer_objects().join(answers, lsuffix=" (yours)")

@@ -1,0 +1,190 @@
+"""`model=auto`: extra trees and kernel ridge regression, blended as cross-validation favours.
+
+The trees are good at jumps and at exact values such as a metal's zero gap. The kernel is good at
+smooth trends, and measures distance along the features that the trees found important.
+"""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from labrun import cores
+from labrun.models.kernel import KernelModel
+from labrun.models.voting import tree_predictions
+
+_KERNELS = ((1.0, 0.005), (2.5, 0.005), (1.0, 0.1))  # sharpness and ridge
+_MOST_KERNEL_ROWS = 12_500  # its matrix grows with their square
+_MOST_SELECTION_ROWS = 3_000
+_ENOUGH_SELECTION_ERRORS = 1_000
+_SELECTION_TREES = 40
+_RULES_AVERAGED = 3
+
+
+class _Blend(BaseEstimator, ABC):
+    _rules: list[Any]
+
+    def __init__(self, n_estimators: int = 240, random_state: int | None = None) -> None:
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+
+    @abstractmethod
+    def _fit_trees(self, X: np.ndarray, target: np.ndarray, settings: dict[str, Any]) -> np.ndarray:
+        """Return the features' importances."""
+
+    @abstractmethod
+    def _blended(self, votes: np.ndarray, smooth: np.ndarray, rules: list[Any]) -> np.ndarray:
+        """Return a prediction for each rule."""
+
+    @abstractmethod
+    def _votes(self, X: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def _loss(self, errors: np.ndarray) -> np.ndarray: ...
+
+    def _fit(self, X: np.ndarray, target: np.ndarray) -> Self:
+        rng = check_random_state(self.random_state)
+        seed = rng.randint(2**31)
+        losses = np.zeros((len(_KERNELS), len(self._rules)))
+        for fitted, held in _selection_folds(X, rng):
+            draft = clone(self)
+            importance = draft._fit_trees(
+                X[fitted], target[fitted], _settings(X, _SELECTION_TREES, seed)
+            )
+            votes = draft._votes(X[held])
+            for row, kernel in zip(losses, _KERNELS, strict=True):
+                smooth = KernelModel.fit(X[fitted], target[fitted], importance, *kernel).predict(
+                    X[held]
+                )
+                errors = self._blended(votes, smooth, self._rules) - target[held]
+                row += self._loss(errors).reshape(len(row), -1).sum(axis=1)
+        # The best of many rules is partly luck, so the best few are averaged.
+        best = np.sort(losses, axis=1)[:, :_RULES_AVERAGED].sum(axis=1).argmin()
+        self.rules_ = [
+            self._rules[i] for i in losses[best].argsort(kind="stable")[:_RULES_AVERAGED]
+        ]
+
+        importance = self._fit_trees(X, target, _settings(X, self.n_estimators, seed))
+        rows = np.sort(rng.permutation(len(X))[:_MOST_KERNEL_ROWS])
+        self.kernel_ = KernelModel.fit(X[rows], target[rows], importance, *_KERNELS[best])
+        return self
+
+    def _predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, dtype=float)
+        votes = self._votes(X)
+        return self._blended(votes, self.kernel_.predict(X), self.rules_).mean(axis=0), votes
+
+
+class BlendRegressor(RegressorMixin, _Blend):
+    """Minimises the absolute error. Half of the trees split on the target's ranks.
+
+    A rule holds the kernel's prediction within `reach` quantiles of the trees' median, and then
+    gives a share `pull` of the weight back to the kernel.
+    """
+
+    _rules = [*itertools.product((0.0, 0.1, 0.2, 0.3, 0.45), (0.0, 0.3)), (0.45, 0.65), (0.45, 1.0)]  # noqa: RUF012
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=float, y_numeric=True)
+        return self._fit(X, y.astype(float))
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._predict(X)[0]
+
+    def predict_with_spread(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        predicted, votes = self._predict(X)
+        return predicted, np.sqrt(np.mean((votes - predicted) ** 2, axis=0))
+
+    def _fit_trees(self, X: np.ndarray, target: np.ndarray, settings: dict[str, Any]) -> np.ndarray:
+        half = settings | {"n_estimators": max(settings["n_estimators"] // 2, 1)}
+        ranks = rankdata(target)
+        self.values_, first = np.unique(target, return_index=True)
+        self.ranks_ = ranks[first]
+        self.forest_ = ExtraTreesRegressor(**half).fit(X, target)
+        self.rank_forest_ = ExtraTreesRegressor(
+            **half | {"random_state": half["random_state"] + 1}
+        ).fit(X, ranks)
+        return self.forest_.feature_importances_ + self.rank_forest_.feature_importances_
+
+    def _votes(self, X: np.ndarray) -> np.ndarray:
+        plain, ranked = (
+            np.asarray(tree_predictions(forest, X)) for forest in (self.forest_, self.rank_forest_)
+        )
+        return np.vstack([plain, np.interp(ranked, self.ranks_, self.values_)])
+
+    def _blended(self, votes: np.ndarray, smooth: np.ndarray, rules: list[Any]) -> np.ndarray:
+        reach, pull = np.transpose(rules)
+        held = np.clip(smooth, *np.quantile(votes, [0.5 - reach, 0.5 + reach], axis=0))
+        return held + pull[:, None] * (smooth - held)
+
+    def _loss(self, errors: np.ndarray) -> np.ndarray:
+        return np.abs(errors)
+
+
+class BlendClassifier(ClassifierMixin, _Blend):
+    """Minimises the Brier score. A rule is the kernel's share of the probabilities."""
+
+    _rules = np.linspace(0, 1, 9).tolist()
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=float)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        return self._fit(X, np.eye(len(self.classes_))[codes])
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._predict(X)[0]
+
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def _fit_trees(self, X: np.ndarray, target: np.ndarray, settings: dict[str, Any]) -> np.ndarray:
+        self.n_classes_ = target.shape[1]
+        self.forest_ = ExtraTreesClassifier(**settings).fit(X, target.argmax(axis=1))
+        self.forest_.n_jobs = None  # threads would add up its predictions in any order
+        return self.forest_.feature_importances_
+
+    def _votes(self, X: np.ndarray) -> np.ndarray:
+        votes = np.zeros((len(X), self.n_classes_))
+        votes[:, self.forest_.classes_] = self.forest_.predict_proba(X)
+        return votes
+
+    def _blended(self, votes: np.ndarray, smooth: np.ndarray, rules: list[Any]) -> np.ndarray:
+        chances = smooth.clip(1e-9)
+        chances /= chances.sum(axis=1, keepdims=True)
+        return np.array([(1 - share) * votes + share * chances for share in rules])
+
+    def _loss(self, errors: np.ndarray) -> np.ndarray:
+        return errors**2
+
+
+def _settings(X: np.ndarray, n_trees: int, seed: int) -> dict[str, Any]:
+    tried = min(X.shape[1], max(round(0.3 * X.shape[1]), 8))
+    return {
+        "n_estimators": n_trees,
+        "max_features": tried,
+        "random_state": seed,
+        "n_jobs": cores.available(),
+    }
+
+
+def _selection_folds(
+    X: np.ndarray, rng: np.random.RandomState
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield up to five folds of a sample of the rows, with identical rows together."""
+    rows = rng.permutation(len(X))[:_MOST_SELECTION_ROWS]
+    groups = np.unique(X[rows].astype(np.float32), axis=0, return_inverse=True)[1].ravel()
+    folds = rng.permutation(groups.max() + 1)[groups] % 5
+    for fold in range(min(5, groups.max() + 1) if groups.max() else 0):
+        if (folds < fold).sum() < _ENOUGH_SELECTION_ERRORS:
+            yield rows[folds != fold], rows[folds == fold]
