@@ -11,6 +11,7 @@ BENCHMARKS = {
     "neuron": "networks:neuron",
     "class": "sweeps:whole_class",
     "overhead": "sweeps:overhead",
+    "scale": "tables:scale",
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,8 +1,11 @@
 import pytest
 from sklearn.utils import estimator_checks
 
+from labrun import cores
 from labrun.config.job import compose
 from labrun.materials.featurizer import FormulaFeaturizer
+from labrun.models import blend
+from labrun.models.blend import BlendClassifier, BlendRegressor
 from labrun.models.networks.classifier import NetworkClassifier
 from labrun.models.neuron_classifier import NeuronClassifier
 from labrun.search.regressor import LoloForestRegressor
@@ -10,8 +13,12 @@ from labrun.search.regressor import LoloForestRegressor
 CNN = compose(["task=cnn"]).task
 
 
-@estimator_checks.parametrize_with_checks([NeuronClassifier(epochs=5), LoloForestRegressor(10)])
-def test_estimators_of_tables(estimator, check):
+@estimator_checks.parametrize_with_checks(
+    [NeuronClassifier(epochs=5), LoloForestRegressor(10), BlendRegressor(4), BlendClassifier(4)]
+)
+def test_estimators_of_tables(estimator, check, monkeypatch):
+    monkeypatch.setattr(blend, "_SELECTION_TREES", 2)
+    monkeypatch.setattr(cores, "available", lambda: 1)
     check(estimator)
 
 

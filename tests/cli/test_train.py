@@ -69,3 +69,18 @@ def test_a_server_that_is_down_is_named_without_its_password(fresh_project):
     assert done.returncode == 1
     assert done.stderr.startswith("Error: Cannot use the MLflow store at http://ada:***@127")
     assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_default_run_opens_no_connection(fresh_project):
+    hook = fresh_project.write(
+        "hook/sitecustomize.py",
+        "import sys\n"
+        "def refuse(event, arguments):\n"
+        "    if event in ('socket.connect', 'socket.getaddrinfo', 'socket.sendto'):\n"
+        "        print('CONNECTION', arguments, file=sys.stderr)\n"
+        "        raise OSError\n"
+        "sys.addaudithook(refuse)\n"
+        "print('watching', file=sys.stderr)\n",
+    )
+    done = fresh_project.command("train", *SMALL, PYTHONPATH=str(hook.parent), MLFLOW_DISABLE_TELEMETRY="", CI="")
+    assert (done.returncode, done.stderr) == (0, "watching\n" * 2)

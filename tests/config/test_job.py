@@ -38,7 +38,10 @@ def refreshed(fresh_project):
         ("seed=${nothing}", "nothing"),
         ("task=tc surrogate=forest", "task=tc takes no surrogate"),
         ("task=sl sl.strategies=[best]", "one of mei, mli, mu"),
-        ("task=tc model=convnet", "model=convnet does not fit task=tc. Choose from: extra_trees"),
+        (
+            "task=tc model=convnet",
+            "model=convnet does not fit task=tc. Choose from: auto, custom, extra_trees",
+        ),
         ("task=cnn model=mlp", "Choose from: convnet, resnet18."),
         ("task=cnn dataset=wine", "dataset=wine does not fit task=cnn"),
         ("task=cnn dataset=images", "add dataset.path="),
@@ -79,7 +82,13 @@ def test_a_users_recipe_builds_on_ours_beside_a_broken_one(fresh_project):
 def test_every_shipped_option_composes_and_says_what_it_is(group):
     for name, file in catalog.groups()[group].items():
         assert catalog.summary(file)
-        assert compose([f"{group}={name}", "sweep.table=null"]).choices[group] == name
+        needs_file = name.startswith(("property", "stanev"))
+        assert (
+            compose(
+                [f"{group}={name}", "sweep.table=null", *["dataset.path=t.csv"] * needs_file]
+            ).choices[group]
+            == name
+        )
 
 
 @pytest.mark.parametrize("text", ["Tc (K)", "données", "a=b", "C:\\data\\my file.xlsx"])

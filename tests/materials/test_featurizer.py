@@ -12,6 +12,7 @@ from sklearn.base import clone
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
+from labrun.errors import ConfigError
 from labrun.materials.elements import ATOMIC_NUMBERS
 from labrun.materials.featurizer import FormulaFeaturizer
 
@@ -73,3 +74,29 @@ def test_an_unreadable_formula_raises_or_gives_gaps():
         FormulaFeaturizer().transform(["NaCl", "YBCO"])
     gaps = np.isnan(FormulaFeaturizer(on_error="nan").transform(["NaCl", "YBCO"]))
     assert not gaps[0].any() and gaps[1].all()
+
+
+@given(st.dictionaries(SYMBOLS, AMOUNTS, min_size=1, max_size=6), st.sampled_from([2, 0.1, 7]))
+def test_chemistry_and_fractions_ignore_order_and_scale(amounts, factor):
+    written = "".join(f"({symbol}){amount}" for symbol, amount in amounts.items())
+    other = "".join(f"({symbol}){amount * factor}" for symbol, amount in reversed(amounts.items()))
+    table = FormulaFeaturizer(("chemistry", "fractions")).transform([written, other])
+    np.testing.assert_allclose(*table, atol=1e-7)
+
+
+def test_chemistry_of_known_compounds():
+    featurizer = FormulaFeaturizer(("chemistry",)).set_output(transform="pandas")
+    table = featurizer.transform(["La1.85Sr0.15CuO4", "YBa2Cu3O6.5", "Al2O3", "NbO2"])
+    assert table["transition metal valence"].tolist() == pytest.approx([2.15, 2, -2, 4])
+    assert table["charge imbalance"][2] == 0 and table["odd electron count"][2:].tolist() == [0, 1]
+
+
+def test_any_matminer_featurizer_by_name():
+    table = FormulaFeaturizer((), ("BandCenter", "OxidationStates")).transform(["Fe2O3"])
+    assert table[0, :3].tolist() == [
+        *composition.BandCenter().featurize(Composition("Fe2O3")),
+        -2,
+        3,
+    ]
+    with pytest.raises(ConfigError, match="Did you mean BandCenter"):
+        FormulaFeaturizer((), ("BandCentre",)).transform(["Fe2O3"])

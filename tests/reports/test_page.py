@@ -10,7 +10,7 @@ def test_the_report_is_whole_in_a_browser_and_fetches_nothing(searched, page):
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     page.goto(Path(searched.report).as_uri())
-    assert page.eval_on_selector_all("img", "all => all.map(i => i.naturalWidth > 0)") == [True] * 6
+    assert page.eval_on_selector_all("img", "all => all.map(i => i.naturalWidth > 0)") == [True] * 7
     text = page.inner_text("body")
     assert f"{searched.metrics['test/r2']:.4f}" in text and "labrun train task=sl" in text
     assert len([url for url in requested if not url.startswith("data:")]) == 1

@@ -34,7 +34,7 @@ def test_artifacts(project, searched):
     predicted = pd.read_csv(folder / "predictions.csv").predicted
     assert explanation.values.sum(axis=1) + explanation.base_values == pytest.approx(predicted)
     assert list(pd.read_csv(folder / "rejected_rows.csv")) == ["row", "value", "reason"]
-    assert len(list(folder.rglob("*.png"))) == len(searched.figures) == 6
+    assert len(list(folder.rglob("*.png"))) == len(searched.figures) == 7
 
 
 def test_the_logged_model_takes_formulas(project, searched):
@@ -81,3 +81,11 @@ def test_a_moved_project_keeps_its_runs_and_an_exported_run_id_is_ignored(tmp_pa
     for run in (old, new):
         assert (after.artifacts(run.run_id) / "report.html").exists()
         assert len(after.load_model(run.run_id).predict(["NaCl"])) == 1
+
+
+def test_results_are_kept_when_the_store_fails_at_the_end(fresh_project):
+    fresh_project.write("mlruns/artifacts", "a file where the folder should be")
+    with pytest.raises(labrun.LabrunError, match="The finished results are in"):
+        labrun.run("task=neuron")
+    assert len(list(fresh_project.folder.glob("labrun-unsaved-*/artifacts/report.html"))) == 1
+    assert [run.info.status for run in fresh_project.runs()] == ["FAILED"]

@@ -164,7 +164,7 @@ def _target_column(
 def _is_informative(cells: pd.Series, is_numeric: bool) -> bool:
     """Tell a measurement or category from a name, a note, a row counter or a constant."""
     filled = cells.dropna()
-    distinct = filled.nunique()
+    distinct = filled.astype(str).str.casefold().nunique()
     if distinct < 2 or _ABOUT_THE_ROW.search(str(cells.name)):
         return False
     if is_numeric:
@@ -180,7 +180,7 @@ def _is_classification(table: pd.DataFrame, target: str, is_numeric: bool, kind:
         return kind == "classification"
     distinct = {cell for cell in table[target] if not is_gap(cell)}
     if not is_numeric:
-        if len(distinct) > max(len(table) / 2, 2):
+        if len({str(cell).casefold() for cell in distinct}) > max(len(table) / 2, 2):
             raise DataError(
                 f"{target!r} holds neither numbers nor a few classes. Check dataset.target, or "
                 "insist with dataset.kind=classification."

@@ -13,6 +13,8 @@ from labrun.materials import chemistry, magpie
 from labrun.materials.elements import ATOMIC_NUMBERS, OxidationStates
 from labrun.materials.formulas import Compositions, Reading
 
+DERIVED_LABELS = (*magpie.LABELS, *chemistry.LABELS)
+
 # Keeps the temporary arrays in the processor's cache.
 _ROWS_AT_ONCE = 512
 

@@ -6,7 +6,7 @@ smooth trends, and measures distance along the features that the trees found imp
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -23,22 +23,30 @@ from labrun.models.voting import tree_predictions
 
 _KERNELS = ((1.0, 0.005), (2.5, 0.005), (1.0, 0.1))  # sharpness and ridge
 _MOST_KERNEL_ROWS = 12_500  # its matrix grows with their square
-_MOST_SELECTION_ROWS = 3_000
+_MOST_SELECTION_ROWS = 2_500
 _ENOUGH_SELECTION_ERRORS = 1_000
-_SELECTION_TREES = 40
+_SELECTION_TREES = 32
 _RULES_AVERAGED = 3
 
 
 class _Blend(BaseEstimator, ABC):
     _rules: list[Any]
 
-    def __init__(self, n_estimators: int = 240, random_state: int | None = None) -> None:
+    def __init__(
+        self, n_estimators: int = 240, random_state: int | None = None, derived: Sequence[int] = ()
+    ) -> None:
+        """`derived` lists columns that follow from the others, as Magpie's from the fractions.
+
+        Among alloys of one family they repeat each other and blur the distance, so part of the
+        blend leaves them out if cross-validation prefers that.
+        """
+        self.derived = derived
         self.n_estimators = n_estimators
         self.random_state = random_state
 
     @abstractmethod
-    def _fit_trees(self, X: np.ndarray, target: np.ndarray, settings: dict[str, Any]) -> np.ndarray:
-        """Return the features' importances."""
+    def _fit_trees(self, X: np.ndarray, target: np.ndarray, n_trees: int, seed: int) -> np.ndarray:
+        """Return the importances of the features in view, and 0 for the others."""
 
     @abstractmethod
     def _blended(self, votes: np.ndarray, smooth: np.ndarray, rules: list[Any]) -> np.ndarray:
@@ -52,30 +60,47 @@ class _Blend(BaseEstimator, ABC):
 
     def _fit(self, X: np.ndarray, target: np.ndarray) -> Self:
         rng = check_random_state(self.random_state)
-        seed = rng.randint(2**31)
-        losses = np.zeros((len(_KERNELS), len(self._rules)))
+        seed = rng.randint(2**30)
+        views = [np.ones(X.shape[1], bool)]
+        if self.derived and np.ptp(np.delete(X, self.derived, axis=1), axis=0).any():
+            views.append(~np.isin(np.arange(X.shape[1]), self.derived) & (np.ptp(X, axis=0) > 0))
+        losses = np.zeros((len(views), len(_KERNELS), len(self._rules)))
         for fitted, held in _selection_folds(X, rng):
-            draft = clone(self)
-            importance = draft._fit_trees(
-                X[fitted], target[fitted], _settings(X, _SELECTION_TREES, seed)
-            )
-            votes = draft._votes(X[held])
-            for row, kernel in zip(losses, _KERNELS, strict=True):
-                smooth = KernelModel.fit(X[fitted], target[fitted], importance, *kernel).predict(
-                    X[held]
-                )
-                errors = self._blended(votes, smooth, self._rules) - target[held]
-                row += self._loss(errors).reshape(len(row), -1).sum(axis=1)
+            for view, view_losses in zip(views, losses, strict=True):
+                view_losses += clone(self)._losses(X, target, fitted, held, view, seed)
         # The best of many rules is partly luck, so the best few are averaged.
-        best = np.sort(losses, axis=1)[:, :_RULES_AVERAGED].sum(axis=1).argmin()
+        scores = np.sort(losses)[..., :_RULES_AVERAGED].sum(axis=-1)
+        best = np.unravel_index(scores.argmin(), scores.shape)
         self.rules_ = [
             self._rules[i] for i in losses[best].argsort(kind="stable")[:_RULES_AVERAGED]
         ]
+        self.view_ = views[best[0]]
 
-        importance = self._fit_trees(X, target, _settings(X, self.n_estimators, seed))
+        importance = self._fit_trees(X, target, self.n_estimators, seed)
         rows = np.sort(rng.permutation(len(X))[:_MOST_KERNEL_ROWS])
-        self.kernel_ = KernelModel.fit(X[rows], target[rows], importance, *_KERNELS[best])
+        self.kernel_ = KernelModel.fit(X[rows], target[rows], importance, *_KERNELS[best[1]])
         return self
+
+    def _losses(
+        self,
+        X: np.ndarray,
+        target: np.ndarray,
+        fitted: np.ndarray,
+        held: np.ndarray,
+        view: np.ndarray,
+        seed: int,
+    ) -> np.ndarray:
+        """Return the held rows' loss for each kernel and rule."""
+        self.view_ = view
+        importance = self._fit_trees(X[fitted], target[fitted], _SELECTION_TREES, seed)
+        votes, losses = self._votes(X[held]), []
+        for kernel in _KERNELS:
+            smooth = KernelModel.fit(X[fitted], target[fitted], importance, *kernel).predict(
+                X[held]
+            )
+            errors = self._blended(votes, smooth, self._rules) - target[held]
+            losses.append(self._loss(errors).reshape(len(self._rules), -1).sum(axis=1))
+        return np.array(losses)
 
     def _predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
@@ -104,22 +129,24 @@ class BlendRegressor(RegressorMixin, _Blend):
         predicted, votes = self._predict(X)
         return predicted, np.sqrt(np.mean((votes - predicted) ** 2, axis=0))
 
-    def _fit_trees(self, X: np.ndarray, target: np.ndarray, settings: dict[str, Any]) -> np.ndarray:
-        half = settings | {"n_estimators": max(settings["n_estimators"] // 2, 1)}
-        ranks = rankdata(target)
+    def _fit_trees(self, X: np.ndarray, target: np.ndarray, n_trees: int, seed: int) -> np.ndarray:
+        half, ranks, seen = max(n_trees // 2, 1), rankdata(target), X[:, self.view_]
         self.values_, first = np.unique(target, return_index=True)
         self.ranks_ = ranks[first]
-        self.forest_ = ExtraTreesRegressor(**half).fit(X, target)
-        self.rank_forest_ = ExtraTreesRegressor(
-            **half | {"random_state": half["random_state"] + 1}
-        ).fit(X, ranks)
-        return self.forest_.feature_importances_ + self.rank_forest_.feature_importances_
+        self.forest_ = ExtraTreesRegressor(**_settings(X, half, seed)).fit(X, target)
+        self.rank_forest_ = ExtraTreesRegressor(**_settings(seen, half, seed + 1)).fit(seen, ranks)
+        importance = self.forest_.feature_importances_ * self.view_
+        importance[self.view_] += self.rank_forest_.feature_importances_
+        return importance
 
     def _votes(self, X: np.ndarray) -> np.ndarray:
-        plain, ranked = (
-            np.asarray(tree_predictions(forest, X)) for forest in (self.forest_, self.rank_forest_)
+        ranks = np.asarray(tree_predictions(self.rank_forest_, X[:, self.view_]))
+        return np.vstack(
+            [
+                np.asarray(tree_predictions(self.forest_, X)),
+                np.interp(ranks, self.ranks_, self.values_),
+            ]
         )
-        return np.vstack([plain, np.interp(ranked, self.ranks_, self.values_)])
 
     def _blended(self, votes: np.ndarray, smooth: np.ndarray, rules: list[Any]) -> np.ndarray:
         reach, pull = np.transpose(rules)
@@ -148,11 +175,13 @@ class BlendClassifier(ClassifierMixin, _Blend):
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def _fit_trees(self, X: np.ndarray, target: np.ndarray, settings: dict[str, Any]) -> np.ndarray:
+    def _fit_trees(self, X: np.ndarray, target: np.ndarray, n_trees: int, seed: int) -> np.ndarray:
         self.n_classes_ = target.shape[1]
-        self.forest_ = ExtraTreesClassifier(**settings).fit(X, target.argmax(axis=1))
+        self.forest_ = ExtraTreesClassifier(**_settings(X, n_trees, seed)).fit(
+            X, target.argmax(axis=1)
+        )
         self.forest_.n_jobs = None  # threads would add up its predictions in any order
-        return self.forest_.feature_importances_
+        return self.forest_.feature_importances_ * self.view_
 
     def _votes(self, X: np.ndarray) -> np.ndarray:
         votes = np.zeros((len(X), self.n_classes_))

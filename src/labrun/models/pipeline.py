@@ -12,6 +12,7 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from labrun.data.samples import Samples
+from labrun.materials.featurizer import DERIVED_LABELS
 from labrun.models.base import TableModel
 
 _SCALERS = {"minmax": MinMaxScaler, "standard": StandardScaler}
@@ -20,6 +21,9 @@ _MOST_CATEGORIES = 100
 
 def fit_pipeline(model: TableModel, train: Samples, seed: int) -> Pipeline:
     estimator = model.build(seed, train.is_classification)
+    if train.formula and hasattr(estimator, "derived"):
+        # A formula's features come first, so the encoder leaves them where they are.
+        estimator.derived = np.flatnonzero(train.inputs.columns.isin(DERIVED_LABELS)).tolist()
     pipeline = Pipeline([("encode", _encoder(model, train.inputs)), ("model", estimator)])
     # Threaded sums round differently from one thread count to the next, and an optimiser
     # amplifies that. The iteration limit is a setting like any other, not a fault.
