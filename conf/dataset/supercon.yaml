@@ -11,3 +11,4 @@ target: Tc
 unit: K
 final_y_is_yttrium: true  # this table lists elements alphabetically, so OY is no variable
 drop_incomplete: true  # as the notebook does; the 12,914 rows left decide what each group draws
+course_ranking: true  # a search uses the SHAP ranking of all the rows, as the notebook does

@@ -4,4 +4,4 @@ defaults:
   - override /features@_global_.features: rich
 
 _target_: labrun.models.auto.Auto
-n_estimators: 240
+n_estimators: 160

@@ -8,9 +8,13 @@ defaults:
 _target_: labrun.tasks.sl.config.SequentialLearning
 
 sl:
-  strategies: [mei, mli, mu]
+  strategies: [mei, mli, mu]  # or ei, ucb, thompson, random
   goal: max
-  pool_size: 100
-  n_start: 50  # the worst of the pool, which start as known
-  n_features: 30  # the size of the feature set called `all`
+  pool_size: 100  # null: every row
+  start: worst  # or random
+  n_start: 50  # the rows that start as known
+  n_features: 30  # the size of the course's feature set called `all`
   n_fits: 10  # the fits that vote on each pick
+  batch_size: 1
+  budget: null  # the measurements that each search makes; null: until it finds the best
+  repeats: 1

@@ -82,5 +82,7 @@ def test_a_default_run_opens_no_connection(fresh_project):
         "sys.addaudithook(refuse)\n"
         "print('watching', file=sys.stderr)\n",
     )
-    done = fresh_project.command("train", *SMALL, PYTHONPATH=str(hook.parent), MLFLOW_DISABLE_TELEMETRY="", CI="")
+    done = fresh_project.command(
+        "train", *SMALL, PYTHONPATH=str(hook.parent), MLFLOW_DISABLE_TELEMETRY="", CI=""
+    )
     assert (done.returncode, done.stderr) == (0, "watching\n" * 2)

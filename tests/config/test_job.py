@@ -82,7 +82,7 @@ def test_a_users_recipe_builds_on_ours_beside_a_broken_one(fresh_project):
 def test_every_shipped_option_composes_and_says_what_it_is(group):
     for name, file in catalog.groups()[group].items():
         assert catalog.summary(file)
-        needs_file = name.startswith(("property", "stanev"))
+        needs_file = name.startswith(("property", "stanev", "campaign"))
         assert (
             compose(
                 [f"{group}={name}", "sweep.table=null", *["dataset.path=t.csv"] * needs_file]

@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 
 from labrun import cores
-from labrun.search.loop import Searcher, picks_by_chance
-from labrun.search.strategies import mei, mli, mu
+from labrun.search.loop import Searcher
+from labrun.search.statistics import Trajectory
+from labrun.search.strategies import Outlook, ei, mei, mli, mu
 from labrun.search.surrogates import Forest, Surrogate
 
 
@@ -32,17 +34,34 @@ def test_the_trajectory_is_the_same_on_any_number_of_threads(monkeypatch):
 
 
 def test_a_tied_vote_goes_to_the_higher_mean():
-    pick = Searcher(Scripted(), mei, 2).choose(
+    (pick,) = Searcher(Scripted(), mei, 2).choose(
         None, np.zeros(1), np.zeros((3, 1)), np.random.default_rng()
     )
     assert (pick.position, pick.votes) == (1, 1)
 
 
-def test_mli_without_spread_is_certain():
-    scores = mli(np.array([2.0, 1.0, 0.0, 0.0]), np.array([0.0, 0.0, 0.0, 2.0]), 1.0)
-    assert scores.tolist() == [np.inf, -np.inf, -np.inf, -0.5]
+def test_scores_with_and_without_spread():
+    outlook = Outlook(np.array([2.0, 1.0, 0.0, 0.0]), np.array([0.0, 0.0, 0.0, 2.0]), 1.0, None)
+    assert mli(outlook).tolist() == [np.inf, -np.inf, -np.inf, -0.5]
+    sampled = (np.random.default_rng(0).normal(0, 2, 200_000) - 1).clip(0).mean()
+    assert ei(outlook) == pytest.approx([1, 0, 0, sampled], abs=0.005)
 
 
-def test_random_search_counts_tied_optima():
-    assert picks_by_chance(np.arange(100), 50) == 25.5
-    assert picks_by_chance(np.minimum(np.arange(100), 98), 50) == 17
+def test_a_batch_spreads_out():
+    class Rising(Surrogate):
+        def forecasts(self, known, values, candidates, seeds):
+            return [(candidates[:, 0], np.ones(len(candidates)))]
+
+    batch = Searcher(Rising(), mei, 1, 3).choose(
+        None, np.zeros(1), np.arange(100.0)[:, None], np.random.default_rng()
+    )
+    assert [pick.position for pick in batch] == [99, 93, 87]
+
+
+def test_random_search_counts_tied_optima_and_the_budget():
+    def by_chance(merit, budget=None):
+        return Trajectory(merit, np.arange(50), None).by_chance(budget)
+
+    assert by_chance(np.arange(100)) == 25.5 == pytest.approx(by_chance(np.arange(100), 500))
+    assert by_chance(np.minimum(np.arange(100), 98)) == 17
+    assert by_chance(np.arange(100), 10) == pytest.approx(np.minimum(np.arange(1, 51), 10).mean())

@@ -30,6 +30,7 @@ class TableDataset(Dataset, ABC):
     nominal: bool = False
     drop_incomplete: bool = False
     keep_twins_together: bool = False
+    course_ranking: bool = False
 
     @abstractmethod
     def load(self) -> Samples: ...

@@ -1,6 +1,6 @@
 """The columns that a model takes, read the same way for training and for prediction."""
 
-import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,4 +43,8 @@ class Inputs:
 
 
 def _category(cell: Any) -> str:
-    return "" if pd.isna(cell) else re.sub(r"\s+", " ", str(cell)).strip().casefold()
+    return (
+        ""
+        if pd.isna(cell)
+        else " ".join(unicodedata.normalize("NFKC", str(cell)).split()).casefold()
+    )

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from labrun.figures.chart import COLOURS, GREY, Chart
+from labrun.figures.chart import COLOURS, GREY, ORANGE, Chart
+from labrun.intervals import mean_with_interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,37 +28,56 @@ def comparison(counts: pd.DataFrame) -> Chart:
             drawn = axes.bar(
                 x, rows.vs_random, width * 0.95, label=f"{name} features", color=colour
             )
-            axes.bar_label(drawn, [f"{count:.3g}" for count in rows.evaluations], padding=2)
+            margin = (rows.high - rows.evaluations) * rows.vs_random / rows.evaluations
+            axes.errorbar(x, rows.vs_random, margin, fmt="none", color=ORANGE, capsize=2)
+            labels = [f"{count:.3g}" for count in rows.evaluations]
+            axes.bar_label(drawn, labels, padding=2, fontsize=10 if len(counts) <= 8 else 7)
         axes.axhline(1, color=GREY, linestyle="--", linewidth=1, label="random search", zorder=0)
         strategies = counts.strategy.unique()
         axes.set_xticks(range(len(strategies)), [name.upper() for name in strategies])
         axes.set(ylabel="Evaluations relative to random search")
-        axes.set_ylim(0, 1.25 * max(1, counts.vs_random.max()))
+        axes.set_ylim(
+            0,
+            1.25
+            * max(
+                1,
+                (
+                    counts.high.fillna(counts.evaluations) * counts.vs_random / counts.evaluations
+                ).max(),
+            ),
+        )
         axes.legend(ncols=3, loc="upper center", fontsize=8, columnspacing=1)
 
     return Chart("Evaluations until the best is found. Lower is better; labels are counts.", draw)
 
 
-def best_so_far(curves: dict[tuple[str, str], np.ndarray], optimum: float, label: str) -> Chart:
-    """Draw each pair of features and strategy's best value, from before its first pick."""
+def progress_curves(
+    curves: dict[tuple[str, str], np.ndarray], ceiling: float, label: str, caption: str
+) -> Chart:
+    """Draw each pair of features and strategy, whose curves have a row a repeat."""
 
     def draw(axes: Axes) -> None:
         sets, strategies = (list(dict.fromkeys(keys)) for keys in zip(*curves, strict=True))
-        axes.axhline(optimum, color=GREY, linewidth=0.8)
-        for (features, strategy), curve in curves.items():
+        axes.axhline(ceiling, color=GREY, linewidth=0.8)
+        for (features, strategy), repeats in curves.items():
+            colour = COLOURS[strategies.index(strategy) % len(COLOURS)]
+            mean, low, high = np.transpose([mean_with_interval(step) for step in repeats.T])
+            steps = range(len(mean))
             axes.step(
-                range(len(curve)),
-                curve,
+                steps,
+                mean,
                 where="post",
-                color=COLOURS[strategies.index(strategy) % len(COLOURS)],
+                color=colour,
                 linestyle=_LINE_STYLES[sets.index(features)],
                 marker="o",
                 markevery=[-1],
                 label=f"{strategy.upper()}, {features}",
             )
-        axes.set(xlabel="Evaluations", ylabel=f"Best {label} so far")
+            if len(repeats) > 1:
+                axes.fill_between(steps, low, high, step="post", color=colour, alpha=0.12, lw=0)
+        axes.set(xlabel="Evaluations", ylabel=label)
         axes.locator_params("x", integer=True)
-        rising = optimum > next(iter(curves.values()))[0]
+        rising = ceiling > next(iter(curves.values()))[0, 0]
         axes.legend(fontsize=8, loc="lower right" if rising else "upper right")
 
-    return Chart("The best value known after each pick. The grey line is the pool's best.", draw)
+    return Chart(caption, draw)

@@ -33,7 +33,7 @@ class _Blend(BaseEstimator, ABC):
     _rules: list[Any]
 
     def __init__(
-        self, n_estimators: int = 240, random_state: int | None = None, derived: Sequence[int] = ()
+        self, n_estimators: int = 160, random_state: int | None = None, derived: Sequence[int] = ()
     ) -> None:
         """`derived` lists columns that follow from the others, as Magpie's from the fractions.
 

@@ -17,6 +17,8 @@ from labrun.reports.page import cell_text
 if TYPE_CHECKING:
     from labrun.runner.job import Run
 
+_DETAILS = ("_low", "_high", "/enhancement", "/acceleration")
+
 
 def console(stderr: bool = False) -> Console:
     """Return a console that prints users' text as it is, and never breaks a path in two."""
@@ -76,7 +78,8 @@ def show_run(run: Run) -> None:
     table.add_column()
     table.add_column(justify="right")
     for key, value in run.metrics.items():
-        table.add_row(key, cell_text(value))
+        if not key.startswith("fold") and not key.endswith(_DETAILS):
+            table.add_row(key, cell_text(value))
     out = console()
     out.print(f"{run.result.title}  ({run.name})", style="bold")
     out.print(table)

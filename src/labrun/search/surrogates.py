@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import shutil
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,6 +52,31 @@ class Forest(Surrogate):
             self.n_trees or len(known),
         )
         return cores.thread_map(lambda seed: grow_and_predict(*arguments, seed), seeds)
+
+
+@dataclass(frozen=True)
+class GaussianProcess(Surrogate):
+    """Its fit has no randomness, so one forecast stands for all the seeds."""
+
+    def forecasts(
+        self, known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seeds: Sequence[int]
+    ) -> list[Forecast]:
+        from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler
+        from threadpoolctl import threadpool_limits
+
+        typical = known.shape[1] ** 0.5  # of distances between standardised rows
+        smooth = kernels.ConstantKernel(1, (0.1, 100)) * kernels.Matern(
+            typical, (typical / 10, typical * 10), nu=2.5
+        )
+        process = GaussianProcessRegressor(
+            smooth + kernels.WhiteKernel(0.05, (1e-4, 1)), normalize_y=True
+        )
+        with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+            fitted = make_pipeline(StandardScaler(), process).fit(known, values)
+            mean, spread = fitted.predict(candidates, return_std=True)
+        return [(mean, spread)] * len(seeds)
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,26 @@ from labrun.tasks.supervised.config import Supervised
 
 @dataclass(frozen=True)
 class Search:
-    strategies: list[Literal["mei", "mli", "mu"]]
+    strategies: list[Literal["mei", "mli", "mu", "ei", "ucb", "thompson", "random"]]
     goal: Literal["max", "min"]
-    pool_size: Several
+    pool_size: Several | None
+    start: Literal["worst", "random"]
     n_start: Several
     n_features: Count
     n_fits: Count
+    batch_size: Count
+    budget: Count | None
+    repeats: Count
+
+    @property
+    def sign(self) -> int:
+        """What turns the target into a merit, of which more is better."""
+        return 1 if self.goal == "max" else -1
 
     def __post_init__(self) -> None:
         if not self.strategies:
             raise ConfigError("sl.strategies is empty. Try sl.strategies=[mei,mli,mu].")
-        if self.n_start >= self.pool_size:
+        if self.pool_size and self.n_start >= self.pool_size:
             raise ConfigError(
                 f"sl.n_start={self.n_start} leaves no candidates in a pool of {self.pool_size}. "
                 "Lower it, or raise sl.pool_size."
@@ -38,13 +47,13 @@ class SequentialLearning(Supervised):
     def __post_init__(self) -> None:
         if self.sl.n_start < self.surrogate.min_rows:
             raise ConfigError(f"This surrogate needs sl.n_start={self.surrogate.min_rows} or more.")
-        if self.dataset.n_rows and self.sl.pool_size > self.dataset.n_rows:
+        if self.dataset.n_rows and (self.sl.pool_size or 0) > self.dataset.n_rows:
             raise ConfigError(
                 f"A pool of sl.pool_size={self.sl.pool_size} cannot be drawn from "
                 f"dataset.n_rows={self.dataset.n_rows}. Lower the first or raise the second."
             )
-        if not self.shap.enabled:
-            raise ConfigError("The search takes its features from SHAP: set shap.enabled=true.")
+        if self.dataset.course_ranking and not self.shap.enabled:
+            raise ConfigError("The course's search takes its features from SHAP: enable it.")
 
     def run(self, progress: Progress) -> Result:
         with progress.stage("imports"):

@@ -1,0 +1,122 @@
+"""The metrics, tables and report section of simulated searches."""
+
+from statistics import fmean
+
+import pandas as pd
+
+from labrun.data.samples import Samples
+from labrun.figures import search as charts
+from labrun.intervals import mean_with_interval
+from labrun.result import Result, Section
+from labrun.search.statistics import Trajectory, padded, paired_differences
+from labrun.tasks.sl.config import Search, SequentialLearning
+
+Trajectories = dict[tuple[str, str], list[Trajectory]]
+"""Each pair of features and strategy's repeats."""
+
+
+def add_searches(
+    result: Result, trajectories: Trajectories, pool: Samples, config: SequentialLearning
+) -> None:
+    sl, example = config.sl, next(iter(trajectories.values()))[0]
+    by_chance = example.by_chance(sl.budget)
+    counts = result.tables["sl/counts.csv"] = pd.DataFrame(
+        {
+            "features": features,
+            "strategy": strategy,
+            "repeat": repeat,
+            "evaluations": search.evaluations,
+            "found_best": search.found_best,
+        }
+        for (features, strategy), repeats in trajectories.items()
+        for repeat, search in enumerate(repeats, start=1)
+    )
+    summary = pd.DataFrame(
+        _summary_row(result, *item, sl, by_chance) for item in trajectories.items()
+    )
+
+    best = int(example.merit.argmax())
+    optimum, bands = pool.target.iloc[best], " Bands are 95% intervals." * (sl.repeats > 1)
+    best_so_far = {
+        key: sl.sign * padded([s.best_so_far() for s in repeats])
+        for key, repeats in trajectories.items()
+    }
+    section = Section(
+        "Sequential learning",
+        _method(len(pool), sl, config.dataset.course_ranking),
+        {
+            "Best in the pool": str(pool.names.iloc[best]),
+            f"Its {pool.target.name}": f"{optimum:.4g} {pool.unit}",
+            "Evaluations by random search": f"{by_chance:.4g}",
+        },
+        {
+            "sl/comparison.png": charts.comparison(summary),
+            "sl/best_so_far.png": charts.progress_curves(
+                best_so_far,
+                optimum,
+                f"Best {pool.target_label} so far",
+                f"The best value known after each pick. The grey line is the pool's best.{bands}",
+            ),
+        },
+        {"Evaluations until the best is found": summary.dropna(axis="columns").round(3)},
+    )
+    if sl.repeats > 1 or sl.budget:
+        found = {
+            key: padded([s.top_found() for s in repeats]) for key, repeats in trajectories.items()
+        }
+        caption = f"The share of the pool's top 5% found, of those unknown at the start.{bands}"
+        section.charts["sl/top_found.png"] = charts.progress_curves(
+            found, 1, "Share of the top 5% found", caption
+        )
+    if sl.repeats > 1 and counts.strategy.nunique() > 1:
+        paired = result.tables["sl/paired.csv"] = paired_differences(counts)
+        section.tables["Evaluations of the first less the second, with 95% intervals"] = (
+            paired.round(2)
+        )
+    if unfinished := (~counts.found_best).sum():
+        result.notes.append(
+            f"{unfinished} of {len(counts)} searches ran out of budget before finding the best. "
+            f"Each counts as {sl.budget} evaluations, as it does for random search."
+        )
+    result.sections.insert(-1, section)
+
+
+def _summary_row(
+    result: Result, key: tuple[str, str], repeats: list[Trajectory], sl: Search, by_chance: float
+) -> dict[str, object]:
+    """Log one pair of features and strategy's metrics, and return them as a row."""
+    mean, low, high = mean_with_interval([search.evaluations for search in repeats])
+    metrics = {"evaluations": mean, "vs_random": mean / by_chance}
+    if sl.repeats > 1 or sl.budget:
+        metrics["acceleration"] = by_chance / mean
+        metrics["enhancement"] = fmean(search.enhancement() for search in repeats)
+    if sl.budget:
+        metrics["out_of_budget"] = sum(not search.found_best for search in repeats)
+    bounds = {"evaluations_low": low, "evaluations_high": high} if sl.repeats > 1 else {}
+    result.metrics |= {
+        f"sl/{key[0]}/{key[1]}/{name}": value for name, value in (metrics | bounds).items()
+    }
+    return {
+        "features": key[0],
+        "strategy": key[1],
+        "evaluations": mean,
+        "low": low,
+        "high": high,
+        **metrics,
+    }
+
+
+def _method(pool_size: int, sl: Search, course_ranking: bool) -> str:
+    start = f"the worst {sl.n_start}" if sl.start == "worst" else f"{sl.n_start} at random"
+    end = f"it has made {sl.budget} measurements" if sl.budget else "it finds the best"
+    sets = (
+        f"`all` adds the least important features to the relevant ones, to make {sl.n_features}."
+        if course_ranking
+        else "The relevant features are ranked on the starting rows alone."
+    )
+    repeats = f" Figures are means of {sl.repeats} repeats." if sl.repeats > 1 else ""
+    return (
+        f"In a pool of {pool_size}, {start} start as known. Each strategy measures {sl.batch_size} "
+        f"more at a time until {end}. MEI takes the best predicted value, MLI the likeliest "
+        f"improvement, and MU the most uncertain prediction. {sets}{repeats}"
+    )
