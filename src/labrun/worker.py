@@ -75,12 +75,14 @@ class Worker:
 
 def serve() -> int:
     """The worker's end: answer requests until the parent closes the pipe or dies."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must stay out of the replies
+    # The pipes move off the standard streams, which libraries print to and, on Windows, lock.
+    incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     for name in (signal.SIGINT, signal.SIGTERM):
         signal.signal(name, signal.default_int_handler)
     requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
         while (request := requests.get()) is not None:
             _send(replies, _answer(request))
@@ -108,10 +110,10 @@ def run_process(main: Callable[[], int]) -> NoReturn:
     sys.exit(status)
 
 
-def _listen(requests: "queue.SimpleQueue[bytes | None]") -> None:
+def _listen(incoming: IO[bytes], requests: "queue.SimpleQueue[bytes | None]") -> None:
     with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(incoming))
     _thread.interrupt_main()
     requests.put(None)
 

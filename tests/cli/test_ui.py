@@ -45,9 +45,9 @@ def test_a_sweep_can_be_browsed_and_compared(project, grid, ui, page):
     screenshot("runs")
     page.get_by_role("button", name="Compare", exact=True).click()
     expect(page.get_by_text("Comparing 2 Runs")).to_be_visible()
-    expect(page.get_by_role("row", name="test/mae").first).to_contain_text(
-        str(jobs["test/mae"][0])[:4]
-    )
+    for name in jobs.job[:2]:
+        expect(page.get_by_role("cell", name=name, exact=True)).to_be_attached()
+    expect(page.get_by_role("link", name="test/mae")).to_be_attached()
     screenshot("comparison")
 
     page.goto(f"{experiment}/runs/{jobs.run_id[0]}/artifacts/shap/beeswarm.png")

@@ -76,3 +76,13 @@ def test_tables_as_researchers_saved_them(course_data, name, overrides, total, l
     samples = prepared(course_data / "as-saved" / name, *overrides).samples
     assert len(samples) + len(samples.rejections) == total and len(samples) >= least_usable
     assert not samples.names.str.endswith("OY").any() and not samples.is_classification
+
+
+def test_the_target_in_another_unit_is_no_input_but_a_refractive_index_is(fresh_project):
+    rows = [
+        f"{n + 1},{1 + n % 7 / 10},{n * 37 % 31},{n * 37 % 31 - 273.15:.2f}\n" for n in range(30)
+    ]
+    file = fresh_project.write("t.csv", "N,Refractive index,Tc (K),in Celsius\n" + "".join(rows))
+    table = prepared(file, "dataset.target=tc")
+    assert list(table.raw) == ["Refractive index"]
+    assert "Not used: 'N', 'in Celsius'" in table.samples.notes[0]

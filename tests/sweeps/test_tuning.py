@@ -41,7 +41,7 @@ def test_a_nan_fails_only_its_trial(project):
     parent = labrun.sweep(
         "task=cnn", "dataset=digits", "dataset.n_rows=60", "prepare.size=16", "model.hidden=8", "train.epochs=2",
         "train.batch_size=8", "train.optimizer=sgd", "shap.enabled=false", "tune=cnn", "tune.n_trials=4",
-        "tune.space.train.lr=[0.01,1e30]",
+        "tune.space.train.lr=[0.01,1e30]", "train.threads=1",
     )  # fmt: skip
     trials = parent.tables["results"]
     assert set(trials.state) == {"complete", "fail"}

@@ -17,6 +17,7 @@ TINY = [
     "task=cnn",
     "prepare.size=16",
     "model.hidden=16",
+    "train.threads=1",
     "train.batch_size=4",
     "shap.enabled=false",
 ]
@@ -61,7 +62,12 @@ def test_the_twin_pichus_are_never_parted(course_data):
 
 
 def test_the_digits_recipe_reaches_98_percent():
-    assert result_of("experiment=digits", "shap.enabled=false").metrics["test/accuracy"] >= 0.98
+    assert (
+        result_of("experiment=digits", "shap.enabled=false", "train.threads=1").metrics[
+            "test/accuracy"
+        ]
+        >= 0.98
+    )
 
 
 def test_an_interrupted_training_resumes_to_the_same_result(pictures, monkeypatch):
@@ -108,6 +114,7 @@ def test_resnet_on_a_torchvision_data_set(fresh_project, monkeypatch):
         "train.batch_size=5",
         "train.epochs=1",
         "shap.sample_rows=1",
+        "train.threads=1",
     ]
     with pytest.raises(DataError, match=r"Cannot download MNIST from http://127\.0\.0\.1"):
         result_of(*overrides)

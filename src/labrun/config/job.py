@@ -107,7 +107,7 @@ def resolve(overrides: Sequence[str]) -> tuple[dict[str, str], dict[str, Any]]:
             key, _, values = word.partition("=")
             raise ConfigError(
                 f"{word} has several values. Add -m to run each, "
-                f"or write {key}=[{values}] if {key} takes a list."
+                f"write {key}=[{values}] for a list, or \"{key}='{values}'\" for one text."
             )
     composed = with_hydra(overrides)
     choices = {

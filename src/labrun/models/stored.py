@@ -13,8 +13,8 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
 from labrun.data.inputs import Inputs, Problems
+from labrun.data.roles import formula_column
 from labrun.data.tables.columns import find_column, listed
-from labrun.data.user_table import formula_column
 from labrun.errors import DataError, SetupError
 from labrun.materials.featurizer import FormulaFeaturizer
 from labrun.materials.formulas import Compositions
