@@ -41,6 +41,7 @@ def test_reference_spellings(case):
         ("Dy2O3", "Dy2O3"),
         ("Fe1 Se1\u00a0", "FeSe"),
         ("KSCN", "KSCN"),
+        ("VOPO4", "VPO5"),
         ("C60", "C60"),
         ("Cu5e-05Al1", "Cu0.00005Al"),
         ("NiSb00.01", "NiSb0.01"),
@@ -70,6 +71,9 @@ def test_other_spellings_are_read(typed, meant):
         ("BSCCO", "acronym"),
         ("2H-NbSe2", "phase"),
         ("MGB2", "MgB2"),
+        ("NB3SN", "Nb3Sn"),
+        ("SIO2", "SiO2"),
+        ("CO3O4", "Co3O4"),
         ("Qa2O", "Qa is not an element"),
         ("Fe0", "zero"),
         ("(" * 11 + "H" + ")" * 11, "nested"),
@@ -84,6 +88,7 @@ def test_refusals_give_the_reason(typed, reason):
 
 
 def test_readings():
+    assert read_formula("CuO(2-x)", Reading(nominal=True)) == by_pymatgen("CuO2")
     assert read_formula("YBa2Cu3O7-δ", Reading(nominal=True)) == by_pymatgen("YBa2Cu3O7")
     assert read_formula("Ba2OY", Reading(final_y_is_yttrium=True)) == by_pymatgen("Ba2OY")
     with pytest.raises(FormulaError, match="unknown"):

@@ -36,6 +36,8 @@ _ACRONYM = re.compile(
     r"|(?:[YPN]BCO|[BH][SB]CCO|BSCO|BKBO|BSCF)\d+|BFO|KNN|SBN|PVC|SS\d{3}"
     r"|(?:Y|Bi|Tl|Hg)[12][0-4][1-4]\d?)$"
 )
+# SIO2, NB3SN and CO3O4 parse as one-letter elements, but hardly anyone means that.
+_TYPED_IN_CAPITALS = re.compile(r"^(?:[SNB]I|S[NB]|[PN]B|CU|IN)[\d.]*[OCNS]|^CO[\d.]*O[\d.]*$")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ def read_formula(typed: object, reading: Reading = Reading()) -> dict[int, float
             raise FormulaError(_why_not_plain(text))
     if _ACRONYM.match(text):
         raise FormulaError(ACRONYM)
+    if text.isupper() and _TYPED_IN_CAPITALS.search(text) and letter_case_hint(text) != text:
+        raise FormulaError(_about_letter_case(text))
     if "." in text and _MAY_BE_HYDRATE.search(text):
         raise FormulaError(AMBIGUOUS_DOT)
     if text.endswith("OY") and not reading.final_y_is_yttrium:
@@ -90,6 +94,10 @@ def _amounts(text: str) -> dict[int, float]:
     return amounts
 
 
+def _about_letter_case(text: str) -> str:
+    return f"letter case carries meaning in a formula (is it {letter_case_hint(text)}?)"
+
+
 def _why_not_plain(text: str) -> str:
     if re.search(r"\d\.\d+\.\d+\(?[HD]2O", text):
         return AMBIGUOUS_DOT
@@ -100,7 +108,7 @@ def _why_not_plain(text: str) -> str:
     if re.fullmatch(r"[A-Z]{3,}", text):
         return ACRONYM
     if (hint := letter_case_hint(text)) and hint != text and re.search(r"\d|^.{1,4}$", text):
-        return f"letter case carries meaning in a formula (is it {hint}?)"
+        return _about_letter_case(text)
     symbols = re.findall(r"[A-Z][a-z]*|[a-z]+", text)
     unknown = [symbol for symbol in symbols if symbol not in ATOMIC_NUMBERS and symbol != "D"]
     if unknown and unknown[0].istitle() and len(unknown[0]) <= 2:

@@ -49,7 +49,7 @@ def respell(typed: str, nominal: bool) -> str:
     text = re.sub(r"(?<![\d.])(\d{1,2})/(\d{1,2})(?![\d.])", _as_decimal, text)
     text = _without_site_commas(text)
     if nominal:
-        text = _OFFSET.sub("", text)
+        text = re.sub(r"\(([\d.]+)\)", r"\1", _OFFSET.sub("", text))  # O(7-x) too
     _refuse_unknown_amounts(text)
     return _with_adducts_in_brackets(text)
 
@@ -119,22 +119,14 @@ def _with_adducts_in_brackets(text: str) -> str:
     if len(parts) == 1:
         return text
     bracketed = []
-    for position, part in enumerate(parts):
+    for part, following in zip(parts, [*parts[1:], ""], strict=True):
         count, unit = _ADDUCT.findall(part)[0]
         if re.match(r"[xyzn][A-Z(]", unit):
             raise FormulaError(UNKNOWN_AMOUNT)
         # Older British papers raise the decimal point: La1·85Sr0·15CuO4.
         lone_element = count and len(re.findall(r"[A-Z]", unit)) < 2
-        cut_amount = position + 1 < len(parts) and re.search(r"[A-Za-z][01]$", unit)
-        if (
-            not unit
-            or lone_element
-            or (
-                cut_amount
-                and parts[position + 1][:1].isdigit()
-                and not parts[position + 1].endswith("H2O")
-            )
-        ):
+        cut_amount = re.search(r"[A-Za-z][01]$", unit) and re.match(r"\d(?!.*H2O$)", following)
+        if not unit or lone_element or cut_amount:
             raise FormulaError(AMBIGUOUS_DOT)
         bracketed.append(f"({unit}){count}")
     return "".join(bracketed)
