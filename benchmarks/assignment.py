@@ -55,11 +55,13 @@ def stages(seed):
     columns = np.argsort(-forest.feature_importances_)[:30]
     step = features[:60, columns], tc[:60], features[60:100, columns]
     searcher, rng = Searcher(Forest(), mei, 10), np.random.default_rng(seed)
-    median_seconds(lambda: notebook.search_step(*step, mei), 10)  # lets Java compile its hot code
+    median_seconds(
+        lambda: notebook.search_step(*step, notebook.SCORES[0]), 10
+    )  # lets Java compile its hot code
     yield Comparison(
         "a search step: 10 fits of 60 × 30",
         "lolopy",
-        median_seconds(lambda: notebook.search_step(*step, mei), 15),
+        median_seconds(lambda: notebook.search_step(*step, notebook.SCORES[0]), 15),
         median_seconds(lambda: searcher.choose(*step, rng), 51),
     )
 

@@ -13,6 +13,8 @@ from matminer.featurizers import composition
 from matminer.featurizers.base import MultipleFeaturizer
 from pymatgen.core import Composition
 
+SCORES = [lambda m, s, best: m, lambda m, s, best: (m - best) / s, lambda m, s, best: s]
+
 
 def featurize(formulas, n_jobs=None):
     warnings.simplefilter("ignore")
@@ -71,11 +73,10 @@ def main(workbook, seed, steps):
 
     pool = rows.sample(100, random_state=seed).sort_values("Tc")
     relevant = list(ranking.index[:n_relevant])
-    scores = [lambda m, s, best: m, lambda m, s, best: (m - best) / s, lambda m, s, best: s]
     lengths = iter(steps)
     for names in (relevant, relevant + list(ranking.index[::-1][: 30 - n_relevant])):
         features, tc = pool[names].to_numpy(), pool.Tc.to_numpy()
-        for score in scores:
+        for score in SCORES:
             known = np.arange(100) < 50
             for _ in range(next(lengths)):
                 pick = search_step(features[known], tc[known], features[~known], score)

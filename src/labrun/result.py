@@ -44,6 +44,8 @@ class Result:
     sections: list[Section] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What the user should know before trusting the numbers."""
+    asides: list[str] = field(default_factory=list)
+    """Lines for the terminal, which the report has further down."""
     tags: dict[str, str] = field(default_factory=dict)
     source: Source | None = None
     model: Model | None = None

@@ -83,6 +83,6 @@ def show_run(run: Run) -> None:
     out = console()
     out.print(f"{run.result.title}  ({run.name})", style="bold")
     out.print(table)
-    for note in run.result.notes:
+    for note in run.result.notes + run.result.asides:
         out.print(note, style="yellow")
     out.print(f"Run     {run.run_id}\nReport  {run.report}")

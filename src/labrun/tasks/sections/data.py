@@ -15,6 +15,7 @@ def add_data(
     counts = {f"Usable {noun}": usable, "Used": used, "Set aside": len(rejected)}
     section = Section("Data", numbers={label: f"{count:,}" for label, count in counts.items()})
     if len(rejected):
-        result.notes.append(f"{tally(rejections)} See rejected_rows.csv.")
+        section.text = tally(rejections)
+        result.asides.append(f"{section.text} See rejected_rows.csv.")
         section.tables["Set aside (rejected_rows.csv lists them all)"] = rejected.head(ROWS_SHOWN)
     result.sections.append(section)
