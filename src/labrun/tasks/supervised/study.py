@@ -35,13 +35,14 @@ def study(config: Supervised, progress: Progress) -> Study:
     samples = prepared.samples.draw(config.dataset.n_rows, config.seed, "dataset.n_rows")
     folds = config.split.folds(samples.rows(), config.seed)
     held_out = not folds[0].holds_nothing_out
+    has_intervals = held_out and not samples.is_classification
     tested, explained = [], []
     for number, fold in enumerate(folds, start=1):
         train, test = samples.take(fold.train), samples.take(fold.test)
         with progress.about(f"fold {number} of {len(folds)}" if len(folds) > 1 else ""):
             pipeline = fit(config, train, progress)
             tested.append(predict_fold(pipeline, train, test))
-            if config.coverage and held_out and not samples.is_classification:
+            if config.coverage and has_intervals:
                 tested[-1] = replace(
                     tested[-1], calibration=calibrate_within(config, train, progress)
                 )
@@ -55,7 +56,6 @@ def study(config: Supervised, progress: Progress) -> Study:
         pipeline = fit(config, train, progress)
 
     result = Result(samples.title, notes=list(samples.notes), source=samples.source)
-    has_intervals = held_out and not samples.is_classification
     result.model = prepared.predictor(
         pipeline, train, calibration_of(tested) if has_intervals else None
     )
