@@ -5,7 +5,7 @@ defaults:
   - _self_
 
 sl:
-  strategies: [mei, mli, ei, ucb]
+  strategies: [auto, mei, mli, ei]
   pool_size: null
   start: random
   n_start: 10

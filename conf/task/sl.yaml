@@ -8,7 +8,7 @@ defaults:
 _target_: labrun.tasks.sl.config.SequentialLearning
 
 sl:
-  strategies: [mei, mli, mu]  # or ei, ucb, thompson, random
+  strategies: [mei, mli, mu]  # or auto, ei, ucb, thompson, random
   goal: max
   pool_size: 100  # null: every row
   start: worst  # or random

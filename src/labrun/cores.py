@@ -3,7 +3,13 @@
 import functools
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    import numpy as np
+
+_BLOCK = 512
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -22,6 +28,28 @@ def thread_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> li
     if available() == 1:
         return [function(item) for item in items]
     return list(_threads().map(function, items))
+
+
+def by_blocks(function: Callable[[slice], "np.ndarray"], n_rows: int) -> "np.ndarray":
+    """Compute rows in blocks that fit the cache, to the same bits on any number of cores."""
+    import numpy as np
+
+    blocks = [slice(start, start + _BLOCK) for start in range(0, n_rows, _BLOCK)]
+    with one_blas_thread():
+        return np.concatenate(thread_map(function, blocks))
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Threaded sums round differently from one thread count to the next."""
+    return _blas().limit(limits=1)
+
+
+@functools.cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401 - the controller sees only the libraries already loaded
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 @functools.cache

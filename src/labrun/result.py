@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +21,14 @@ class Model(Protocol):
     requirements: ClassVar[tuple[str, ...]]
 
     def save(self, folder: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Handover:
+    """Notes, stored as JSON, that `Progress.recall` gives to the campaign's next run."""
+
+    campaign: str
+    notes: dict[str, Any]
 
 
 @dataclass
@@ -46,9 +54,12 @@ class Result:
     """What the user should know before trusting the numbers."""
     asides: list[str] = field(default_factory=list)
     """Lines for the terminal, which the report has further down."""
+    preview: pd.DataFrame | None = None
+    """A table for the terminal."""
     tags: dict[str, str] = field(default_factory=dict)
     source: Source | None = None
     model: Model | None = None
+    handover: Handover | None = None
 
     @property
     def charts(self) -> dict[str, Chart]:

@@ -37,7 +37,7 @@ def refreshed(fresh_project):
         ("seed=[1", "Cannot read"),
         ("seed=${nothing}", "nothing"),
         ("task=tc surrogate=forest", "task=tc takes no surrogate"),
-        ("task=sl sl.strategies=[best]", "one of mei, mli, mu"),
+        ("task=sl sl.strategies=[best]", "one of auto, mei, mli, mu"),
         (
             "task=tc model=convnet",
             "model=convnet does not fit task=tc. Choose from: auto, custom, extra_trees",
@@ -82,7 +82,7 @@ def test_a_users_recipe_builds_on_ours_beside_a_broken_one(fresh_project):
 def test_every_shipped_option_composes_and_says_what_it_is(group):
     for name, file in catalog.groups()[group].items():
         assert catalog.summary(file)
-        needs_file = name.startswith(("property", "stanev", "campaign"))
+        needs_file = name.startswith(("property", "stanev", "campaign", "suggest"))
         assert (
             compose(
                 [f"{group}={name}", "sweep.table=null", *["dataset.path=t.csv"] * needs_file]

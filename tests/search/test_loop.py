@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from labrun import cores
-from labrun.search.loop import Searcher
+from labrun.search.loop import Ranking, Searcher
 from labrun.search.statistics import Trajectory
 from labrun.search.strategies import Outlook, ei, mei, mli, mu
 from labrun.search.surrogates import Forest, Surrogate
@@ -41,7 +41,9 @@ def test_a_tied_vote_goes_to_the_higher_mean():
 
 
 def test_scores_with_and_without_spread():
-    outlook = Outlook(np.array([2.0, 1.0, 0.0, 0.0]), np.array([0.0, 0.0, 0.0, 2.0]), 1.0, None)
+    outlook = Outlook(
+        np.array([2.0, 1.0, 0.0, 0.0]), np.array([0.0, 0.0, 0.0, 2.0]), None, np.ones(1), None, None
+    )
     assert mli(outlook).tolist() == [np.inf, -np.inf, -np.inf, -0.5]
     sampled = (np.random.default_rng(0).normal(0, 2, 200_000) - 1).clip(0).mean()
     assert ei(outlook) == pytest.approx([1, 0, 0, sampled], abs=0.005)
@@ -56,6 +58,13 @@ def test_a_batch_spreads_out():
         None, np.zeros(1), np.arange(100.0)[:, None], np.random.default_rng()
     )
     assert [pick.position for pick in batch] == [99, 93, 87]
+
+
+def test_a_batch_keeps_away_from_pending_rows_and_is_never_short():
+    line = np.arange(100.0)
+    ranking = Ranking(line, line, line[None])
+    assert [pick.position for pick in ranking.batch(1, line[:, None], np.array([[100.0]]))] == [94]
+    assert len({pick.position for pick in ranking.batch(200, line[:, None], line[:9, None])}) == 100
 
 
 def test_random_search_counts_tied_optima_and_the_budget():

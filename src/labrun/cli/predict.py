@@ -11,6 +11,7 @@ import pandas as pd
 
 from labrun.config import loader
 from labrun.data.cache import replacing
+from labrun.data.roles import with_heading
 from labrun.data.samples import tally
 from labrun.data.tables.reader import read_table
 from labrun.errors import ConfigError, TrackingError
@@ -75,5 +76,7 @@ def main(arguments: Sequence[str]) -> int:
 
 def _for_table(model: Any, file: Path, sheet: str | None) -> pd.DataFrame:
     table = read_table(file, sheet, model.inputs.columns)
+    if model.inputs.formula:
+        table = with_heading(table)
     answers = model.describe(table).infer_objects()
     return table.infer_objects().join(answers, lsuffix=" (yours)")

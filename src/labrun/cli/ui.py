@@ -7,7 +7,7 @@ import time
 import webbrowser
 from collections.abc import Sequence
 
-from labrun.runner.api import sigterm_as_interrupt
+from labrun.interrupts import interruptible
 from labrun.tracking.store import Store
 from labrun.tracking.ui import LOOPBACK, first_page, start_server
 
@@ -25,7 +25,7 @@ def main(arguments: Sequence[str]) -> int:
     page = first_page(store)
     server = start_server(store, options.port)
     try:
-        with sigterm_as_interrupt():
+        with interruptible():
             if _comes_up(server, options.port):
                 address = f"http://{LOOPBACK}:{options.port}{page}"
                 message = f"The runs in {store} are at {address} (Ctrl-C stops the server)"

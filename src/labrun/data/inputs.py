@@ -42,6 +42,12 @@ class Inputs:
         return pd.DataFrame(columns), problems
 
 
+def all_numbers(inputs: pd.DataFrame) -> pd.DataFrame:
+    """Give each category a column of its own, and fill each gap with its column's median."""
+    table = pd.get_dummies(inputs, prefix_sep="=", dtype=float)
+    return table.fillna(table.loc[:, table.isna().any()].median().fillna(0))
+
+
 def _category(cell: Any) -> str:
     return (
         ""

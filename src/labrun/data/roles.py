@@ -17,7 +17,7 @@ _MOST_CATEGORIES = 50
 _FEWEST_TO_JUDGE = 20
 _ABOUT_THE_ROW = re.compile(
     r"(^|[\W_])(ids?|index|names?|notes?|comments?|remarks?|refs?|references?|citations?|doi|url|"
-    r"link|authors?|unnamed)($|[\W_])"
+    r"link|authors?|status|pending|unnamed)($|[\W_])"
     r"|^(#|no\.?|nr\.?|row|sample|source|run|entry)( ?(no\.?|number|#))?$",
     re.IGNORECASE,
 )
@@ -41,6 +41,14 @@ def formula_column(table: pd.DataFrame, typed: str | None) -> str | None:
             f"These columns all hold formulas: {listed(candidates)}. Choose with dataset.formula."
         )
     return candidates[0] if candidates else None
+
+
+def with_heading(table: pd.DataFrame) -> pd.DataFrame:
+    """Give a bare list of formulas a heading, so that its first formula is not taken for one."""
+    if table.shape[1] > 1 or Compositions.read(table.columns, Reading(True, True)).problems:
+        return table
+    rows = [table.index[0] - 1, *table.index]
+    return pd.DataFrame({"formula": [table.columns[0], *table.iloc[:, 0]]}, rows, dtype=object)
 
 
 def _formula_shares(cells: pd.Series) -> tuple[float, float]:
@@ -87,19 +95,23 @@ def target_column(
     )
 
 
+def labels_the_row(heading: str) -> bool:
+    return bool(_ABOUT_THE_ROW.search(heading))
+
+
 def is_informative(cells: pd.Series, is_numeric: bool) -> bool:
     """Tell a measurement or category from a name, a note, a row counter or a constant."""
     texts = cells.dropna().astype(str).str.casefold()
-    distinct, labels_the_row = texts.nunique(), bool(_ABOUT_THE_ROW.search(str(cells.name)))
+    distinct, is_label = texts.nunique(), labels_the_row(str(cells.name))
     if distinct < 2:
         return False
     if not is_numeric:
-        return not labels_the_row and distinct <= min(_MOST_CATEGORIES, max(len(texts) / 2, 2))
+        return not is_label and distinct <= min(_MOST_CATEGORIES, max(len(texts) / 2, 2))
     if not texts.str.isdigit().all():
         return True  # a refractive index is no row index
     steps = set(np.diff(pd.to_numeric(texts, errors="coerce")))
     counts_rows = len(texts) >= _FEWEST_TO_JUDGE and texts.iloc[0] in ("0", "1") and steps == {1}
-    return not labels_the_row and not counts_rows
+    return not is_label and not counts_rows
 
 
 def restates(table: pd.DataFrame, name: str, target: str) -> bool:

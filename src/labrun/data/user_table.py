@@ -1,6 +1,7 @@
 """From a user's table to samples."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -15,44 +16,88 @@ from labrun.data.tables.numbers import is_gap, read_numbers
 from labrun.data.tables.reader import read_table
 from labrun.errors import DataError
 
+EMPTY_TARGET = "the target is empty"
+
 _SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?|median:?", re.IGNORECASE)
 
 
-def load_user_table(dataset: UserTable) -> Samples:
+@dataclass(frozen=True)
+class Layout:
+    """What each column of a user's table is for."""
+
+    inputs: Inputs
+    target: str
+    is_classification: bool
+    group: str | None
+    unused: list[str]
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, dataset: UserTable) -> "Layout":
+        formula = roles.formula_column(table, dataset.formula)
+        ignored = [find_column(table, name, "dataset.ignore") for name in dataset.ignore]
+        group = dataset.group and find_column(table, dataset.group, "dataset.group")
+        free = [name for name in table if name not in (formula, group, *ignored)]
+        numeric = [name for name in table if name != formula and roles.holds_numbers(table, name)]
+        target = roles.target_column(table, dataset.target, free, numeric)
+        inputs = _inputs(table, dataset, formula, target, free, numeric)
+        is_classification = roles.holds_classes(table, target, target in numeric, dataset.kind)
+        unused = [name for name in free if name not in (target, *inputs.columns)]
+        return cls(inputs, target, is_classification, group, unused)
+
+    @property
+    def note(self) -> str:
+        kind = "class" if self.is_classification else "number"
+        note = f"Predicting the {kind} {self.target!r} from {listed(self.inputs.columns)}."
+        return f"{note} Not used: {listed(self.unused)}." if self.unused else note
+
+    def names(self, table: pd.DataFrame) -> pd.Series:
+        """Return what to call each row: its formula, its own label, or else its number."""
+        if self.inputs.formula:
+            return table[self.inputs.formula].rename("formula")
+        for name in self.unused:
+            if name in table and table[name].is_unique and table[name].notna().all():
+                return table[name].rename("sample")
+        return table.index.to_series(name="row")
+
+    def read(
+        self, table: pd.DataFrame, above: float | None
+    ) -> tuple[pd.DataFrame, pd.Series, Problems]:
+        """Return the inputs, the answers, and what is wrong with any row."""
+        cells = table[self.target]
+        answers = _classes(cells) if self.is_classification else read_numbers(table, self.target)
+        values, problems = self.inputs.read(table)
+        problems = (
+            _target_problems(cells, answers, None if self.is_classification else above) | problems
+        )
+        if table.columns[0] not in (self.target, *self.inputs.categories):
+            for row, cell in table.iloc[-5:, 0].items():
+                if isinstance(cell, str) and _SUMMARY_ROW.fullmatch(cell):
+                    problems[row] = cell, "it sums up the other rows"
+        return values, answers, problems
+
+
+def read_user_file(dataset: UserTable) -> tuple[pd.DataFrame, Source]:
     file = Path(dataset.path).expanduser().resolve()
     named = [name for name in (dataset.target, dataset.formula) if name]
-    table = read_table(file, dataset.sheet, named)
-    formula = roles.formula_column(table, dataset.formula)
-    ignored = [find_column(table, name, "dataset.ignore") for name in dataset.ignore]
-    group = dataset.group and find_column(table, dataset.group, "dataset.group")
-    free = [name for name in table if name not in (formula, group, *ignored)]
-    numeric = [name for name in table if name != formula and roles.holds_numbers(table, name)]
-    target = roles.target_column(table, dataset.target, free, numeric)
-    inputs = _inputs(table, dataset, formula, target, free, numeric)
-    is_classification = roles.holds_classes(table, target, target in numeric, dataset.kind)
-    answers = _classes(table[target]) if is_classification else read_numbers(table, target)
-    values, problems = inputs.read(table)
-    problems |= _target_problems(
-        table[target], answers, None if is_classification else dataset.target_above
-    )
-    if table.columns[0] not in (target, *inputs.categories):
-        for row, cell in table.iloc[-5:, 0].items():
-            if isinstance(cell, str) and _SUMMARY_ROW.fullmatch(cell):
-                problems[row] = cell, "it sums up the other rows"
+    return read_table(file, dataset.sheet, named), Source(file.name, str(file), checksum(file))
 
-    quantity, unit = without_unit(target)
-    unused = [name for name in free if name not in (target, *inputs.columns)]
+
+def load_user_table(dataset: UserTable) -> Samples:
+    table, source = read_user_file(dataset)
+    layout = Layout.of(table, dataset)
+    values, answers, problems = layout.read(table, dataset.target_above)
+    quantity, unit = without_unit(layout.target)
     samples = Samples(
-        Source(file.name, str(file), checksum(file)),
-        f"{quantity} in {file.name}",
+        source,
+        f"{quantity} in {source.name}",
         values,
         answers.rename(quantity),
-        _names(table, formula, unused),
-        formula,
+        layout.names(table),
+        layout.inputs.formula,
         unit,
-        is_classification,
-        families=table[group].fillna("").astype(str) if group else None,
-        notes=(_roles_note(inputs, target, is_classification, unused),),
+        layout.is_classification,
+        families=table[layout.group].fillna("").astype(str) if layout.group else None,
+        notes=(layout.note,),
     )
     return samples.reject(problems)
 
@@ -86,7 +131,7 @@ def _inputs(
 
 def _target_problems(cells: pd.Series, answers: pd.Series, above: float | None) -> Problems:
     problems = {
-        row: (cell, "the target is empty" if is_gap(cell) else "the target is not one number")
+        row: (cell, EMPTY_TARGET if is_gap(cell) else "the target is not one number")
         for row, cell in cells[answers.isna()].items()
     }
     if above is not None:
@@ -100,20 +145,3 @@ def _classes(cells: pd.Series) -> pd.Series:
     texts = cells.dropna().astype(str).str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
     texts = texts[~texts.map(is_gap).astype(bool) | texts.str.lower().isin(["none", "-"])]
     return pd.Series(in_one_case(texts.tolist()), texts.index, object).reindex(cells.index)
-
-
-def _names(table: pd.DataFrame, formula: str | None, unused: list[str]) -> pd.Series:
-    if formula:
-        return table[formula].rename("formula")
-    labelling = (name for name in unused if table[name].is_unique and table[name].notna().all())
-    return (
-        table[name].rename("sample")
-        if (name := next(labelling, None))
-        else table.index.to_series(name="row")
-    )
-
-
-def _roles_note(inputs: Inputs, target: str, is_classification: bool, unused: list[str]) -> str:
-    kind = "class" if is_classification else "number"
-    note = f"Predicting the {kind} {target!r} from {listed(inputs.columns)}."
-    return f"{note} Not used: {listed(unused)}." if unused else note

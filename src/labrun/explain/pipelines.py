@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
-from threadpoolctl import threadpool_limits
 
+from labrun import cores
 from labrun.data.samples import Samples
 from labrun.explain import trees
 from labrun.explain.attribution import Attribution
@@ -65,7 +65,7 @@ def _kernel_shap(
 ) -> tuple[np.ndarray, np.ndarray]:
     import shap
 
-    with seeded_for_shap(seed), threadpool_limits(1, "blas"):
+    with seeded_for_shap(seed), cores.one_blas_thread():
         explainer = shap.KernelExplainer(getattr(model, "predict_proba", model.predict), reference)
         coalitions = 2 * rows.shape[1] + 512
         values = explainer.shap_values(rows, nsamples=coalitions, l1_reg=0, silent=True)

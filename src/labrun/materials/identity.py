@@ -1,5 +1,7 @@
 """Which formulas are one material, and which are made of the same elements."""
 
+from hashlib import blake2b
+
 import numpy as np
 
 from labrun.materials import elements, magpie
@@ -15,13 +17,8 @@ def describe(compositions: Compositions) -> dict[str, np.ndarray]:
     formula has data for every one of the Magpie features.
     """
     count = len(compositions.amounts)
-    material, element_set, complete = (
-        np.zeros(count, int),
-        np.zeros(count, int),
-        np.zeros(count, bool),
-    )
-    materials: dict[bytes, int] = {}
-    element_sets: dict[bytes, int] = {}
+    material, element_set = np.zeros((2, count), np.int64)
+    complete = np.zeros(count, bool)
     known = np.isfinite(magpie.property_table().sum(axis=1))
     for positions, numbers, amounts in compositions.by_element_count(count):
         order = numbers.argsort(axis=1)
@@ -36,10 +33,14 @@ def describe(compositions: Compositions) -> dict[str, np.ndarray]:
         keys = np.hstack(
             [numbers, (digits * 10.0 ** (exponent + 1 - _SIGNIFICANT_DIGITS)).astype(np.float32)]
         )
-        material[positions] = [materials.setdefault(row.tobytes(), len(materials)) for row in keys]
-        element_set[positions] = [
-            element_sets.setdefault(row.tobytes(), len(element_sets)) for row in numbers
-        ]
+        material[positions], element_set[positions] = _hashes(keys), _hashes(numbers.astype("<i8"))
         ionic = np.isfinite(elements.electronegativity()[numbers]) | (numbers.shape[1] == 1)
         complete[positions] = (known[numbers] & ionic).all(axis=1)
     return {"material": material, "element_set": element_set, "complete": complete}
+
+
+def _hashes(rows: np.ndarray) -> np.ndarray:
+    """The numbers are the same in every run, since stored campaigns hold them."""
+    return np.frombuffer(
+        b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in rows), "<i8"
+    )

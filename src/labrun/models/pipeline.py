@@ -9,8 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
-from threadpoolctl import threadpool_limits
 
+from labrun import cores
 from labrun.data.samples import Samples
 from labrun.materials.featurizer import DERIVED_LABELS
 from labrun.models.base import TableModel
@@ -25,9 +25,8 @@ def fit_pipeline(model: TableModel, train: Samples, seed: int) -> Pipeline:
         # A formula's features come first, so the encoder leaves them where they are.
         estimator.derived = np.flatnonzero(train.inputs.columns.isin(DERIVED_LABELS)).tolist()
     pipeline = Pipeline([("encode", _encoder(model, train.inputs)), ("model", estimator)])
-    # Threaded sums round differently from one thread count to the next, and an optimiser
-    # amplifies that. The iteration limit is a setting like any other, not a fault.
-    with threadpool_limits(1, "blas"), warnings.catch_warnings():
+    with cores.one_blas_thread(), warnings.catch_warnings():
+        # The iteration limit is a setting like any other, not a fault.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         pipeline.fit(train.inputs, train.target)

@@ -11,11 +11,11 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from labrun.config.job import Job
-from labrun.progress import Progress
+from labrun.progress import Progress, Recalled
 from labrun.result import Model, Result
 from labrun.runner.log import RunLog
 from labrun.runner.recorder import Recorder
-from labrun.tracking import writing
+from labrun.tracking import reading, writing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,12 +59,12 @@ class _LoggedProgress(Progress):
 
     @contextmanager
     def stage(self, name: str, total: int | None = None) -> Iterator[None]:
-        self._log.raise_if_not_started()
+        self._log.raise_if_stopped()
         with super().stage(name, total), self._display.stage(f"{name} {self.context}", total):
             yield
 
     def advance(self) -> None:
-        self._log.raise_if_not_started()
+        self._log.raise_if_stopped()
         self._display.advance()
 
     def step(self, number: int, metrics: Mapping[str, float]) -> None:
@@ -72,6 +72,9 @@ class _LoggedProgress(Progress):
         if time.monotonic() - self._last_sent > _SECONDS_BETWEEN_WRITES:
             self.send()
         self._display.step(number, metrics)
+
+    def recall(self, campaign: str) -> Recalled | None:
+        return self._log.recorder.ask(reading.handover, self._log.store, campaign)
 
     def send(self) -> None:
         if unsent := self.history[self._steps_sent :]:

@@ -1,5 +1,6 @@
 """One run in the store, from its start to its final status."""
 
+import json
 import shutil
 import tempfile
 import time
@@ -13,12 +14,14 @@ from typing import Any, TypeVar
 
 from labrun.config.job import Job
 from labrun.errors import LabrunError, TrackingError, describe, redact
+from labrun.interrupts import interruptible, raise_if_interrupted
 from labrun.reports.page import Colophon, render
 from labrun.result import Result
 from labrun.runner.recorder import Recorder
 from labrun.tracking import provenance, writing
+from labrun.tracking.reading import HANDOVER
 from labrun.tracking.store import Store, readable
-from labrun.tracking.tags import CAUSE, COMMAND, DATA_CHECKSUM
+from labrun.tracking.tags import CAMPAIGN_KEY, CAUSE, COMMAND, DATA_CHECKSUM, campaign_key
 
 T = TypeVar("T")
 
@@ -59,9 +62,10 @@ class RunLog:
         with tempfile.TemporaryDirectory(prefix="labrun-") as scratch:
             self._scratch = Path(scratch)
             try:
-                self.attach("config.yaml", job.to_yaml())
-                yield
-                self._end("FAILED" if CAUSE in self._closing_tags else "FINISHED")
+                with interruptible():
+                    self.attach("config.yaml", job.to_yaml())
+                    yield
+                    self._end("FAILED" if CAUSE in self._closing_tags else "FINISHED")
             except BaseException as error:
                 self._end_early(error)
                 raise
@@ -75,8 +79,9 @@ class RunLog:
     def attach(self, artifact_path: str, text: str) -> None:
         self._stage(artifact_path).write_text(text, encoding="utf-8")
 
-    def raise_if_not_started(self) -> None:
-        """Spare the user a long wait for a result that has no store to go to."""
+    def raise_if_stopped(self) -> None:
+        """Spare the user a long wait for a result that is unwanted or has no store to go to."""
+        raise_if_interrupted()
         if self._started.done():
             self._started.result()
 
@@ -86,6 +91,9 @@ class RunLog:
         page = render(result, pictures, self._full_colophon(result))
         self.attach("report.html", page)
         self._closing_tags.update(result.tags)
+        if handover := result.handover:
+            self.attach(HANDOVER, json.dumps(handover.notes, indent=1))
+            self._closing_tags[CAMPAIGN_KEY] = campaign_key(handover.campaign)
         if source := result.source:
             self._closing_tags[DATA_CHECKSUM] = source.sha256
             self.write(writing.log_dataset, source.name, source.location, source.sha256)

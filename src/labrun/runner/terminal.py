@@ -83,6 +83,8 @@ def show_run(run: Run) -> None:
     out = console()
     out.print(f"{run.result.title}  ({run.name})", style="bold")
     out.print(table)
+    if run.result.preview is not None:
+        print_table(run.result.preview.to_dict("records"))
     for note in run.result.notes + run.result.asides:
         out.print(note, style="yellow")
     out.print(f"Run     {run.run_id}\nReport  {run.report}")

@@ -1,4 +1,4 @@
-"""The search loop, on a pool whose values are known to us but not to the surrogate."""
+"""The search loop: forecast the candidates, choose a batch, measure it, and repeat."""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from labrun.search import strategies
 from labrun.search.strategies import Outlook, Score
 from labrun.search.surrogates import Surrogate
 
-_SHARE_BLOCKED_BY_A_PICK = 0.05
+_SHARE_BARRED_BY_A_PICK = 0.05
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,69 @@ class Pick:
 
 
 @dataclass(frozen=True)
+class Ranking:
+    """The candidates' forecasts, and their scores with a row a fit."""
+
+    mean: np.ndarray
+    spread: np.ndarray
+    scores: np.ndarray
+
+    @classmethod
+    def at_random(cls, count: int, rng: np.random.Generator) -> "Ranking":
+        nothing = np.full(count, np.nan)
+        return cls(nothing, nothing, rng.random((1, count)))
+
+    def batch(
+        self, size: int, candidates: np.ndarray, pending: np.ndarray | None = None
+    ) -> list[Pick]:
+        """For each pick, every fit votes for its best candidate.
+
+        A tied vote goes to the higher predicted mean, and any other tie to the earlier candidate.
+        To keep the batch diverse, each pick and pending row bars the candidates nearest to it.
+        """
+        size, eligible = min(size, len(candidates)), np.arange(len(candidates))
+        neighbours, picks = list(() if pending is None else pending), []
+        if neighbours or size > 1:
+            scale = np.where(np.ptp(candidates, axis=0) > 0, candidates.std(axis=0), np.inf)
+            places = ((candidates - candidates[0]) / scale).astype(np.float32)
+            lengths = np.einsum("ij,ij->i", places, places)
+            barred = int(
+                len(candidates) * min(_SHARE_BARRED_BY_A_PICK, 0.5 / (size + len(neighbours)))
+            )
+        for left in range(size, 0, -1):
+            while neighbours:
+                place = ((neighbours.pop() - candidates[0]) / scale).astype(np.float32)
+                distance = (lengths - 2 * np.einsum("ij,j->i", places, place))[eligible]
+                nearest_first = distance.argsort(kind="stable")
+                eligible = np.sort(eligible[nearest_first[min(barred, len(eligible) - left) :]])
+            votes = np.bincount(self.scores[:, eligible].argmax(axis=1), minlength=len(eligible))
+            leaders = eligible[votes == votes.max()]
+            winner = leaders[self.mean[leaders].argmax()]
+            picks.append(Pick(int(winner), self.mean[winner], self.spread[winner], votes.max()))
+            eligible = eligible[eligible != winner]
+            neighbours.append(candidates[winner])
+        return picks
+
+
+@dataclass(frozen=True)
 class Searcher:
     surrogate: Surrogate
     score: Score
     n_fits: int
     batch_size: int = 1
+
+    def rank(
+        self,
+        known: np.ndarray,
+        values: np.ndarray,
+        candidates: np.ndarray,
+        rng: np.random.Generator,
+    ) -> Ranking:
+        seeds = rng.integers(2**30, size=self.n_fits).tolist()
+        forecasts = self.surrogate.forecasts(known, values, candidates, seeds)
+        outlooks = (Outlook(*fit, known, values, candidates, rng) for fit in forecasts)
+        mean, spread = np.mean(forecasts, axis=0)
+        return Ranking(mean, spread, np.array([self.score(outlook) for outlook in outlooks]))
 
     def choose(
         self,
@@ -33,25 +91,10 @@ class Searcher:
         candidates: np.ndarray,
         rng: np.random.Generator,
     ) -> list[Pick]:
-        """Choose a batch. For each pick, every fit votes for its best candidate.
-
-        A tied vote goes to the higher predicted mean, and any other tie to the earlier candidate.
-        """
-        size = min(self.batch_size, len(candidates))
         if self.score is strategies.random:
-            return [Pick(i, np.nan, np.nan, 0) for i in rng.permutation(len(candidates))[:size]]
-        seeds = rng.integers(2**30, size=self.n_fits).tolist()
-        forecasts = self.surrogate.forecasts(known, values, candidates, seeds)
-        scores = np.array([self.score(Outlook(*fit, values.max(), rng)) for fit in forecasts])
-        mean, spread = np.mean(forecasts, axis=0)
-        eligible, picks = np.arange(len(candidates)), []
-        for left in reversed(range(size)):
-            votes = np.bincount(scores[:, eligible].argmax(axis=1), minlength=len(eligible))
-            winner = eligible[np.lexsort((-mean[eligible], -votes))[0]]
-            picks.append(Pick(int(winner), mean[winner], spread[winner], votes.max()))
-            if left:
-                eligible = _away_from(winner, eligible[eligible != winner], candidates, left)
-        return picks
+            drawn = rng.permutation(len(candidates))[: self.batch_size]
+            return [Pick(position, np.nan, np.nan, 0) for position in drawn]
+        return self.rank(known, values, candidates, rng).batch(self.batch_size, candidates)
 
     def search(
         self,
@@ -77,15 +120,3 @@ class Searcher:
                 picks.append(replace(pick, position=int(unknown[pick.position])))
                 known[picks[-1].position] = True
         return picks[:budget]
-
-
-def _away_from(pick: int, eligible: np.ndarray, candidates: np.ndarray, needed: int) -> np.ndarray:
-    """Keep a batch diverse, by barring the candidates nearest to a pick from the rest of it."""
-    scale = candidates.std(axis=0)
-    distance = (
-        np.abs(candidates[eligible] - candidates[pick]) / np.where(scale > 0, scale, 1)
-    ).sum(axis=1)
-    barred = min(
-        int(_SHARE_BLOCKED_BY_A_PICK * len(candidates)), (len(eligible) - needed) // (needed + 1)
-    )
-    return np.sort(eligible[distance.argsort(kind="stable")[barred:]])

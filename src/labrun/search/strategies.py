@@ -6,16 +6,25 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
+from labrun.search.geometry import unmeasured_share
+
 _UCB_DEVIATIONS = 2.0
+_TOO_FEW_TO_CROWD = 0.05
 
 
 class Outlook(NamedTuple):
-    """Each candidate's predicted mean and spread, and the best value known so far."""
+    """Each candidate's predicted mean and spread, with all that the search knows."""
 
     mean: np.ndarray
     spread: np.ndarray
-    best: float
+    known: np.ndarray
+    values: np.ndarray
+    candidates: np.ndarray
     rng: np.random.Generator
+
+    @property
+    def best(self) -> float:
+        return self.values.max()
 
 
 Score = Callable[[Outlook], np.ndarray]
@@ -59,4 +68,21 @@ def random(outlook: Outlook) -> np.ndarray:
     return outlook.rng.random(len(outlook.mean))
 
 
-SCORES: dict[str, Score] = {s.__name__: s for s in (mei, mli, mu, ei, ucb, thompson, random)}
+def auto(outlook: Outlook) -> np.ndarray:
+    """An upper confidence bound, with a bonus where few of the neighbours have been measured.
+
+    It explores more as measurements pile up, and the more features there are.
+    """
+    n_known, n_features = outlook.known.shape
+    deviations = np.clip(1.8 + 0.6 * np.log(n_known / 25) + 0.35 * np.log(n_features / 12), 0.5, 3)
+    bound = outlook.mean + deviations * outlook.spread
+    measured = n_known / (n_known + len(bound))
+    if measured < _TOO_FEW_TO_CROWD:
+        return bound
+    unit = outlook.values.clip(np.median(outlook.values)).std()
+    return bound + 3 * measured * unit * unmeasured_share(outlook.known, outlook.candidates)
+
+
+SCORES: dict[str, Score] = {
+    score.__name__: score for score in (auto, mei, mli, mu, ei, ucb, thompson, random)
+}

@@ -11,13 +11,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from labrun import cores
-from labrun.errors import SetupError
+from labrun.errors import DataError, SetupError
 from labrun.schema import Several
 
 if TYPE_CHECKING:
     import numpy as np
 
     Forecast = tuple[np.ndarray, np.ndarray]
+
+_MOST_PROCESS_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,16 @@ class GaussianProcess(Surrogate):
     def forecasts(
         self, known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seeds: Sequence[int]
     ) -> list[Forecast]:
+        import numpy as np
         from sklearn.gaussian_process import GaussianProcessRegressor, kernels
         from sklearn.pipeline import make_pipeline
         from sklearn.preprocessing import StandardScaler
-        from threadpoolctl import threadpool_limits
 
+        if len(known) > _MOST_PROCESS_ROWS:
+            raise DataError(
+                f"surrogate=gp takes up to {_MOST_PROCESS_ROWS:,} measured rows, not "
+                f"{len(known):,}. Use surrogate=blend."
+            )
         typical = known.shape[1] ** 0.5  # of distances between standardised rows
         smooth = kernels.ConstantKernel(1, (0.1, 100)) * kernels.Matern(
             typical, (typical / 10, typical * 10), nu=2.5
@@ -73,10 +80,23 @@ class GaussianProcess(Surrogate):
         process = GaussianProcessRegressor(
             smooth + kernels.WhiteKernel(0.05, (1e-4, 1)), normalize_y=True
         )
-        with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        with cores.one_blas_thread(), warnings.catch_warnings(action="ignore"):
             fitted = make_pipeline(StandardScaler(), process).fit(known, values)
-            mean, spread = fitted.predict(candidates, return_std=True)
+            mean, spread = cores.by_blocks(
+                lambda part: np.column_stack(fitted.predict(candidates[part], return_std=True)),
+                len(candidates),
+            ).T
         return [(mean, spread)] * len(seeds)
+
+
+@dataclass(frozen=True)
+class Blend(Surrogate):
+    def forecasts(
+        self, known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seeds: Sequence[int]
+    ) -> list[Forecast]:
+        from labrun.search.blend import forecast
+
+        return [forecast(known, values, candidates, seed) for seed in seeds]
 
 
 @dataclass(frozen=True)

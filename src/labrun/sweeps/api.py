@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from labrun.config import loader
-from labrun.runner.api import sigterm_as_interrupt
+from labrun.interrupts import interruptible
 from labrun.runner.job import Run
 from labrun.runner.terminal import console, print_table
 from labrun.sweeps.plan import make_plan
@@ -15,7 +15,7 @@ _MOST_ROWS_SHOWN = 40
 def sweep_overrides(overrides: Sequence[str]) -> Run:
     loader.refresh()
     plan = make_plan(overrides)
-    with sigterm_as_interrupt():
+    with interruptible():
         if plan.parent.tune:
             from labrun.sweeps.tuning import tune
 

@@ -1,5 +1,6 @@
 """Reading runs back, as plain data."""
 
+import json
 import re
 import tempfile
 from dataclasses import dataclass
@@ -7,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from labrun.errors import TrackingError
+from labrun.progress import Recalled
 from labrun.tracking import tags
 from labrun.tracking.store import Store, readable
+
+HANDOVER = "campaign/history.json"
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,13 @@ def members(store: Store, run: StoredRun) -> list[StoredRun]:
         return [run]
     finished = (child for child in children(store, run.run_id) if child.status == "FINISHED")
     return [child for child in finished if not {tags.SUPERSEDED, tags.TRIAL} & set(child.tags)]
+
+
+def handover(store: Store, campaign: str) -> Recalled | None:
+    where = f"tags.`{tags.CAMPAIGN_KEY}` = '{tags.campaign_key(campaign)}' AND status = 'FINISHED'"
+    for run in search(store, where, limit=1):
+        return Recalled(run.run_id, json.loads(artifact_text(store, run.run_id, HANDOVER)))
+    return None
 
 
 def history(store: Store, run_id: str, metric: str) -> dict[int, float]:

@@ -7,31 +7,22 @@ from labrun.errors import ConfigError
 from labrun.progress import Progress
 from labrun.result import Result
 from labrun.schema import Count, Several
+from labrun.search.config import Choosing
 from labrun.search.surrogates import Surrogate
 from labrun.tasks.supervised.config import Supervised
 
 
 @dataclass(frozen=True)
-class Search:
-    strategies: list[Literal["mei", "mli", "mu", "ei", "ucb", "thompson", "random"]]
-    goal: Literal["max", "min"]
+class Search(Choosing):
     pool_size: Several | None
     start: Literal["worst", "random"]
     n_start: Several
     n_features: Count
-    n_fits: Count
-    batch_size: Count
     budget: Count | None
     repeats: Count
 
-    @property
-    def sign(self) -> int:
-        """What turns the target into a merit, of which more is better."""
-        return 1 if self.goal == "max" else -1
-
     def __post_init__(self) -> None:
-        if not self.strategies:
-            raise ConfigError("sl.strategies is empty. Try sl.strategies=[mei,mli,mu].")
+        super().__post_init__()
         if self.pool_size and self.n_start >= self.pool_size:
             raise ConfigError(
                 f"sl.n_start={self.n_start} leaves no candidates in a pool of {self.pool_size}. "

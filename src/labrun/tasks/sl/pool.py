@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from labrun.data.inputs import all_numbers
 from labrun.data.samples import Samples
 from labrun.errors import DataError
 from labrun.explain.attribution import count_relevant
@@ -22,8 +23,7 @@ def draw_pool(samples: Samples, config: SequentialLearning) -> Samples:
     if not config.dataset.course_ranking:
         samples = _with_repeats_averaged(samples)
     pool = samples.draw(config.sl.pool_size, config.seed, "sl.pool_size")
-    inputs = pd.get_dummies(pool.inputs, prefix_sep="=", dtype=float)
-    return replace(pool, inputs=inputs.fillna(inputs.median()).fillna(0))
+    return replace(pool, inputs=all_numbers(pool.inputs))
 
 
 def starting_set(

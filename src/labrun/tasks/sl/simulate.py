@@ -10,9 +10,8 @@ from labrun.data.samples import Samples
 from labrun.errors import DataError
 from labrun.progress import Progress
 from labrun.result import Result
-from labrun.search.loop import Pick, Searcher
+from labrun.search.loop import Pick
 from labrun.search.statistics import Trajectory
-from labrun.search.strategies import SCORES
 from labrun.tasks.sl.config import SequentialLearning
 from labrun.tasks.sl.pool import blind_sets, course_sets, draw_pool, starting_set
 from labrun.tasks.sl.write_up import add_searches
@@ -38,7 +37,7 @@ def simulate(config: SequentialLearning, progress: Progress) -> Result:
             if repeat == 0:
                 result.tables["sl/pool.csv"] = _pool_table(pool, start, sets["all"])
             for features, strategy in searches:
-                searcher = Searcher(config.surrogate, SCORES[strategy], sl.n_fits, sl.batch_size)
+                searcher = sl.searcher(strategy, config.surrogate)
                 table = pool.inputs[sets[features]].to_numpy(float)
                 rng = np.random.default_rng([config.seed, repeat])
                 picks = searcher.search(table, merit, start, rng, sl.budget)

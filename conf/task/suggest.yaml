@@ -1,0 +1,23 @@
+# @package _global_
+# Choose what to measure next: dataset.path=FILE dataset.target=COLUMN
+defaults:
+  - /dataset: table
+  - /features: magpie
+  - /surrogate: blend
+  - _self_
+
+_target_: labrun.tasks.suggest.config.Suggest
+
+campaign: null  # what links the rounds; null: the file's name, target and goal
+
+candidates:  # besides the sheet's own rows with an empty target
+  path: null  # a table of them
+  sheet: null
+  template: null  # a formula such as La{2-x}Sr{x}CuO4
+  ranges: {}  # for a variable or an input column: [from, to, step], or a list of names
+
+sl:
+  strategies: [auto]  # or one of mei, mli, mu, ei, ucb, thompson, random
+  goal: max
+  batch_size: 5
+  n_fits: 1  # the fits that vote on each pick
