@@ -11,6 +11,9 @@ BENCHMARKS = {
     "neuron": "networks:neuron",
     "class": "sweeps:whole_class",
     "overhead": "sweeps:overhead",
+    "baybe": "search:against_baybe",
+    "forest": "search:large_forest",
+    "suggest": "search:suggesting",
     "scale": "tables:scale",
 }
 

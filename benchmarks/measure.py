@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import psutil
 
 ROOT = Path(__file__).resolve().parents[1]
 TRAIN = [sys.executable, str(ROOT / "train.py")]
+LABRUN = [sys.executable, "-c", "from labrun.cli import main; main()"]
 
 
 @dataclass
@@ -53,30 +55,33 @@ def empty_folder():
         yield Path(folder)
 
 
-def run_command(command, folder=None, **environment):
+def run_command(command, folder=None, status=0, until=None, **environment):
     """Time a command from start to exit, with no cached results and by default no store.
 
-    Memory is the peak of the resident sizes of all its processes together.
+    Memory is the peak of the resident sizes of all its processes together. A server is timed
+    `until` that function returns true.
     """
     with empty_folder() as scratch, (scratch / "output").open("w+") as output:
         settings = {**os.environ, "LABRUN_CACHE": str(scratch / "cache"), **environment}
         settings.pop("MLFLOW_TRACKING_URI", None)
-        started, peak = time.perf_counter(), 0
+        started, peak, family = time.perf_counter(), 0, []
         process = psutil.Popen(
             command, cwd=folder or scratch, env=settings, stdout=output, stderr=subprocess.STDOUT
         )
-        while True:
-            try:
-                status = process.wait(0.2)
-                break
-            except psutil.TimeoutExpired:
+        with ThreadPoolExecutor(1) as waiter:
+            ended = waiter.submit(os.waitpid, process.pid, 0)
+            while not wait([ended], 0.1).done and not (until and until()):
                 with contextlib.suppress(psutil.Error):
                     family = [process, *process.children(recursive=True)]
                     peak = max(peak, sum(member.memory_info().rss for member in family))
-        seconds = time.perf_counter() - started
+            seconds = time.perf_counter() - started
+            failed = ended.done() and os.waitstatus_to_exitcode(ended.result()[1]) != status
+            for member in family if until else []:
+                with contextlib.suppress(psutil.Error):
+                    member.kill()
         output.seek(0)
         text = output.read()
-    if status:
+    if failed:
         raise RuntimeError(f"{command} failed:\n{text}")
     return Finished(seconds, peak / 1e6, text)
 

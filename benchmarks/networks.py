@@ -12,19 +12,12 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from benchmarks.measure import TRAIN, Comparison, empty_folder, median_run, run_command, script
+from benchmarks.peers.network import plain_network, train_epoch
 from labrun.config.job import compose
 from labrun.models.networks.classifier import NetworkClassifier
 from labrun.worker import Worker
 
 EPOCHS = 6
-
-
-def plain_network():
-    return nn.Sequential(
-        nn.Conv2d(3, 32, 5), nn.ReLU(), nn.MaxPool2d(2),
-        nn.Conv2d(32, 64, 5), nn.ReLU(), nn.MaxPool2d(2),
-        nn.Flatten(), nn.Linear(5184, 1000), nn.ReLU(), nn.Linear(1000, 2),
-    )  # fmt: skip
 
 
 class Module(lightning.LightningModule):
@@ -57,14 +50,9 @@ def with_lightning(pixels, classes, device, on_epoch):
 
 def with_plain_loop(pixels, classes, device, on_epoch):
     network = plain_network().to(device)
-    optimizer = torch.optim.SGD(network.parameters(), lr=0.01)
     pictures, targets = (tensor.to(device) for tensor in as_tensors(pixels, classes))
     for _ in range(EPOCHS):
-        for row in torch.randperm(len(pictures)).tolist():
-            optimizer.zero_grad()
-            logits = network(pictures[row : row + 1])
-            nn.functional.cross_entropy(logits, targets[row : row + 1]).backward()
-            optimizer.step()
+        train_epoch(network, pictures, targets)
         on_epoch()
 
 

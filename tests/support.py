@@ -1,5 +1,6 @@
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+import psutil
 import pytest
 
 import labrun
@@ -42,6 +44,24 @@ def wait_for(condition, seconds=45):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.1)
     return outcome
+
+
+def kill_all(process):
+    """Stop every process of a command first, so that none has time to record the others' end."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        family = [psutil.Process(process.pid)]
+        family += family[0].children(recursive=True)
+        for action in (psutil.Process.suspend, psutil.Process.kill):
+            for member in family:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    action(member)
+    process.wait()
+
+
+def one_message(done):
+    """Return what a command that failed had to say."""
+    assert done.returncode in (1, 2) and re.fullmatch(r"Error: .+\n", done.stderr), done.stderr
+    return done.stderr
 
 
 @dataclass

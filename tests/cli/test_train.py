@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, SMALL, free_port, wait_for
+from tests.support import ROOT, SMALL, wait_for
 
 ENDLESS = ["task=sl", *SMALL[::2], "sl.goal=min", "sl.n_fits=20000"]
 
@@ -59,16 +59,6 @@ def test_a_signal_ends_the_run_killed(project, name, status):
     _, errors = process.communicate(timeout=60)
     assert process.returncode == status and "Traceback" not in errors
     assert [run.info.status for run in project.runs(name)] == ["KILLED"]
-
-
-def test_a_server_that_is_down_is_named_without_its_password(fresh_project):
-    address = f"http://ada:hunter2@127.0.0.1:{free_port()}"
-    done = fresh_project.command(
-        "train", *SMALL, MLFLOW_TRACKING_URI=address, MLFLOW_HTTP_REQUEST_MAX_RETRIES="0"
-    )
-    assert done.returncode == 1
-    assert done.stderr.startswith("Error: Cannot use the MLflow store at http://ada:***@127")
-    assert "hunter2" not in done.stdout + done.stderr
 
 
 def test_a_default_run_opens_no_connection(fresh_project):

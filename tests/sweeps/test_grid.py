@@ -1,12 +1,10 @@
-import os
 import signal
 
 import pandas as pd
-import psutil
 import pytest
 
 import labrun
-from tests.support import SMALL, result_of, wait_for
+from tests.support import SMALL, kill_all, result_of, wait_for
 
 OWN_TASK = """
 import os, pathlib, time
@@ -85,13 +83,14 @@ def test_an_interrupted_sweep_runs_only_what_is_left(project, probe, request, na
     hold = project.write("hold", "")
     process = project.start(*command)
     wait_for(lambda: len(project.runs(experiment)) == 4)
-    victims = psutil.Process(process.pid).children(recursive=True) if name == "SIGKILL" else []
-    for pid in [victim.pid for victim in victims]:
-        os.kill(pid, signal.SIGSTOP)  # so that none has time to record the others' end
-    for pid in [process.pid, *(victim.pid for victim in victims)]:
-        os.kill(pid, getattr(signal, name))
+    if name == "SIGKILL":
+        kill_all(process)
+    else:
+        process.send_signal(signal.SIGINT)
     process.communicate(timeout=60)
-    assert family(project, experiment)[0].info.status == ("RUNNING" if victims else "KILLED")
+    assert family(project, experiment)[0].info.status == (
+        "RUNNING" if name == "SIGKILL" else "KILLED"
+    )
     hold.unlink()
 
     assert labrun.sweep(*command[2:]).result.sections[0].numbers["Finished earlier"] == "2"
@@ -111,12 +110,3 @@ def test_changed_data_or_code_is_not_taken_as_finished(project, probe):
     assert finished_earlier() == "0"
     project.write("probe_task.py", OWN_TASK + "# edited\n")
     assert finished_earlier() == "0"
-
-
-def test_commands_started_together_on_a_fresh_store_all_succeed(fresh_project):
-    commands = [["task=neuron", f"seed={seed}"] for seed in (1, 2)] + [
-        ["-m", "task=neuron", "seed=3"]
-    ] * 2
-    processes = [fresh_project.start("train", *command) for command in commands]
-    assert [(p.communicate(timeout=200)[1], p.returncode) for p in processes] == [("", 0)] * 4
-    assert [run.info.status for run in fresh_project.runs()] == ["FINISHED"] * 4

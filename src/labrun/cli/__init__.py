@@ -31,6 +31,9 @@ def exit_status(arguments: Sequence[str]) -> int:
         return 130 if type(interrupt) is KeyboardInterrupt else 143
     except BrokenPipeError:  # as in `labrun runs | head`
         return 141
+    except MemoryError:
+        print("Error: There is not enough memory. Try fewer rows or trees.", file=sys.stderr)
+        return 1
     except (LabrunError, OSError) as error:
         print(f"Error: {describe(error)}", file=sys.stderr)
         return 2 if isinstance(error, ConfigError) else 1

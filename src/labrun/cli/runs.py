@@ -8,7 +8,7 @@ from datetime import datetime
 from labrun.errors import ConfigError
 from labrun.runner.terminal import print_table
 from labrun.sweeps.compare import headline_metrics
-from labrun.tracking import reading, tags
+from labrun.tracking import reading, tags, writing
 from labrun.tracking.store import Store
 
 _CONDITION = re.compile(r"([\w./-]+)(>=|<=|!=|=|>|<)([^']*)")
@@ -29,6 +29,7 @@ def main(arguments: Sequence[str]) -> int:
     options = parser.parse_intermixed_args(arguments)
 
     store = Store.current()
+    writing.end_abandoned(store)
     clauses = [_clause(condition) for condition in options.conditions]
     if options.status:
         clauses.append(f"attributes.status = '{options.status}'")

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from labrun.interrupts import interruptible
 from labrun.tracking.store import Store
 from labrun.tracking.ui import LOOPBACK, first_page, start_server
+from labrun.tracking.writing import end_abandoned
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -22,6 +23,7 @@ def main(arguments: Sequence[str]) -> int:
     if store.uri.startswith(("http://", "https://")):
         _announce(f"Your runs are on the MLflow server at {store}", str(store), options.no_browser)
         return 0
+    end_abandoned(store)
     page = first_page(store)
     server = start_server(store, options.port)
     try:

@@ -87,6 +87,7 @@ class RunLog:
 
     def save(self, result: Result) -> None:
         """Write the result's files and page, and log them with its data source and model."""
+        self._metrics = {key: float(value) for key, value in result.metrics.items()}
         pictures = self._stage_files(result)
         page = render(result, pictures, self._full_colophon(result))
         self.attach("report.html", page)
@@ -144,13 +145,22 @@ class RunLog:
         self.write(writing.end, status, self._closing_tags).result()
         self.report = f"{readable(address.result())}/report.html"
 
+    def _rescue(self) -> Path:
+        """Keep the staged files in the user's folder or, if its disk is full, where they are."""
+        (self._scratch / "metrics.json").write_text(json.dumps(self._metrics, indent=1))
+        kept = Path(f"labrun-unsaved-{time.strftime('%Y%m%d-%H%M%S')}-{self.run_id[:8]}").resolve()
+        try:
+            shutil.copytree(self._scratch, kept)
+        except OSError:
+            shutil.rmtree(kept, ignore_errors=True)
+            kept = self._scratch.rename(self._scratch.with_name(kept.name))
+        return kept
+
     def _end_early(self, error: BaseException) -> None:
         status = "FAILED" if isinstance(error, Exception) else "KILLED"
         cause = describe(error) if isinstance(error, Exception) else "Interrupted."
         if isinstance(error, TrackingError) and self._stage("report.html").exists():
-            rescue = Path(f"labrun-unsaved-{time.strftime('%Y%m%d-%H%M%S')}-{self.run_id[:8]}")
-            shutil.copytree(self._scratch, rescue)
-            error.args = (f"{error} The finished results are in {rescue.resolve()}.",)
+            error.args = (f"{error} The finished results are in {self._rescue()}.",)
         # The first failure is the one to report, whether or not the store hears of it.
         with suppress(LabrunError, OSError):
             self.write(writing.end, status, {CAUSE: cause}).result()

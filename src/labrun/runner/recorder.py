@@ -29,7 +29,10 @@ class Recorder:
         if self.worker:
             return self._queue.submit(self._call, function, arguments)
         done: Future[T] = Future()
-        done.set_result(self._call(function, arguments))
+        try:
+            done.set_result(self._call(function, arguments))
+        except Exception as error:  # as from the queue, so that finished results are still staged
+            done.set_exception(error)
         return done
 
     def ask(self, function: Callable[..., T], *arguments: Any) -> T:

@@ -110,7 +110,8 @@ def _open(store: Store) -> MlflowClient:
     import mlflow
     from filelock import FileLock
 
-    if not store.address:
+    is_archived = store.database.exists() and not os.access(store.folder, os.W_OK)
+    if not store.address and not is_archived:
         store.folder.mkdir(exist_ok=True)
         with FileLock(store.folder / ".lock"):
             if not store.database.exists():

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from labrun.errors import TrackingError
+from labrun.tracking import liveness, reading
 from labrun.tracking.store import Store
-from labrun.tracking.tags import CAUSE
+from labrun.tracking.tags import CAUSE, PARENT, PROCESS
 
 Step = tuple[int, Mapping[str, float]]
 
@@ -30,7 +31,10 @@ def start(
     with store.client() as client:
         from mlflow.entities import Param
 
-        run = client.create_run(experiment_id, tags=_clipped(tags), run_name=name[:250])
+        if PARENT not in tags:  # a sweep accounts for its own jobs
+            end_abandoned(store)
+        tags = _clipped({**tags, **liveness.claim(store)})
+        run = client.create_run(experiment_id, tags=tags, run_name=name[:250])
         _open_runs[run.info.run_id] = store
         stored = [Param(key, _as_text(value)[:_MAX_PARAM_LENGTH]) for key, value in params.items()]
         client.log_batch(run.info.run_id, params=stored)
@@ -39,8 +43,10 @@ def start(
 
 def reopen(store: Store, run_id: str) -> str:
     with store.client() as client:
+        end_abandoned(store)
+        for key, value in {**liveness.claim(store), CAUSE: ""}.items():
+            client.set_tag(run_id, key, value)
         client.update_run(run_id, "RUNNING")
-        client.set_tag(run_id, CAUSE, "")
         client.delete_tag(run_id, CAUSE)
     _open_runs[run_id] = store
     return run_id
@@ -118,12 +124,19 @@ def end(store: Store, run_id: str, status: str, tags: Mapping[str, str]) -> None
     _open_runs.pop(run_id, None)
 
 
+def end_abandoned(store: Store) -> None:
+    """End the runs whose processes died without a chance to say so."""
+    for process in liveness.dead_processes(store):
+        for run in reading.search(store, f"tags.`{PROCESS}` = '{process}' AND status = 'RUNNING'"):
+            end(store, run.run_id, "KILLED", {CAUSE: "Its process died."})
+
+
 @atexit.register
 def _end_orphans() -> None:
     """The recording process outlives a `kill -9` of its parent just long enough for this."""
     for run_id, store in list(_open_runs.items()):
         with contextlib.suppress(TrackingError):
-            end(store, run_id, "KILLED", {})
+            end(store, run_id, "KILLED", {CAUSE: "Its process died."})
 
 
 def _as_text(value: Any) -> str:

@@ -14,6 +14,8 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from labrun.errors import DataError, suggest
 
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 5_000
 MAX_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 
@@ -38,6 +40,13 @@ def signature(file: Path) -> bytes:
         return stream.read(4)
 
 
+def check_size(file: Path, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS:
+        raise DataError(
+            f"{file.name} is past the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
+        )
+
+
 def read_cells(file: Path, sheet: str | None) -> Iterable[list[Any]]:
     """Return the rows of a workbook or a text file, counted from the first line."""
     if signature(file) in _WORKBOOK_SIGNATURES:
@@ -52,9 +61,9 @@ def _workbook_rows(file: Path, sheet: str | None) -> list[list[Any]]:
                 if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
                     raise DataError(f"{file.name} unpacks to more than the limit of 2 GB.")
         with file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            return book.get_sheet_by_name(_sheet_name(book, sheet, file)).to_python(
-                skip_empty_area=False
-            )
+            chosen = book.get_sheet_by_name(_sheet_name(book, sheet, file), load_merged_cells=False)
+            check_size(file, chosen.height - 1, chosen.width)
+            return chosen.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise DataError(f"Cannot read {file.name} as a workbook: {error}.") from error
 
@@ -71,7 +80,7 @@ def _sheet_name(book: CalamineWorkbook, wanted: str | None, file: Path) -> str:
     shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if len(shown) > 1:
         # A cover note or an empty sheet is no rival to a table.
-        sheets = (book.get_sheet_by_name(name) for name in shown)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
         shown = [sheet.name for sheet in sheets if min(sheet.height, sheet.width) > 1] or shown[:1]
     if len(shown) > 1:
         raise DataError(
@@ -87,6 +96,7 @@ def _text_rows(file: Path) -> Iterator[list[str]]:
         raise DataError(
             f"{file.name} is not a table. Save it as CSV (UTF-8), xlsx, ods or Parquet."
         )
+    check_size(file, max(text.count("\n"), text.count("\r")) - 1, 0)
     lines = io.StringIO(text, newline=None)
     sample = list(itertools.islice(lines, _LINES_SAMPLED))
     rest = itertools.chain(sample, lines, [_END])

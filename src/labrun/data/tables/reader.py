@@ -9,12 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from labrun.data.tables.cells import read_cells, signature
+from labrun.data.tables.cells import check_size, read_cells, signature
 from labrun.data.tables.columns import plain_name
 from labrun.errors import DataError
-
-MAX_ROWS = 2_000_000
-MAX_COLUMNS = 5_000
 
 _ROWS_SEARCHED = 100
 _NUMBER_LIKE = re.compile(r"[-+−]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
@@ -35,7 +32,7 @@ def read_table(
     top = [_cleaned(row) for row in itertools.islice(rows, _ROWS_SEARCHED)]
     position = _header_position(top, {plain_name(name) for name in expected}, file)
     header = top[position]
-    _check_size(file, 0, len(header))
+    check_size(file, 0, len(header))
     body = itertools.chain(top[position + 1 :], map(_cleaned, rows))
     kept = {}
     for number, row in enumerate(body, start=position + 2):
@@ -44,7 +41,6 @@ def read_table(
                 _refuse_extra_cells(row, header, number, file)
                 del row[len(header) :]
             kept[number] = row
-            _check_size(file, len(kept), 0)
     if not kept:
         raise DataError(f"{file.name} has no rows below its header in row {position + 1}.")
     table = pd.DataFrame(list(kept.values()), list(kept), dtype=object).reindex(
@@ -64,7 +60,7 @@ def _read_parquet(file: Path) -> pd.DataFrame:
 
     try:
         size = parquet.read_metadata(file)
-        _check_size(file, size.num_rows, size.num_columns)
+        check_size(file, size.num_rows, size.num_columns)
         table = pd.read_parquet(file)
     except pyarrow.ArrowException as error:
         raise DataError(f"Cannot read {file.name} as Parquet: {error}") from error
@@ -146,10 +142,3 @@ def _unique(names: Iterable[Any], positions: Sequence[int]) -> list[str]:
         seen[text] += 1
         unique.append(text if seen[text] == 1 else f"{text} ({seen[text]})")
     return unique
-
-
-def _check_size(file: Path, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS:
-        raise DataError(
-            f"{file.name} is past the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
-        )
