@@ -1,14 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 
-.PHONY: demo test test-cluster lint benchmark
+.PHONY: demo test test-faults test-manual test-cluster lint benchmark
 
 demo: $(READY)
 	$(BIN)/python train.py -m experiment=tour
 
 test: $(READY)
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --ignore tests/cluster
+	$(PYTEST) --dist loadfile
+
+test-faults: $(READY)
+	$(PYTEST) tests/faults
+
+test-manual: $(READY)
+	$(PYTEST) tests/manual
 
 test-cluster: $(READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/with-cluster pytest tests/cluster
@@ -20,7 +27,9 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 benchmark: $(READY)
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[benchmark]"
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.product
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

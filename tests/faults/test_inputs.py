@@ -25,7 +25,7 @@ def rows(targets):
     [
         (rows([2.5] * 30), PROPERTY, "nothing to learn"),
         (rows(["metal"] * 30), PROPERTY, "nothing to learn"),
-        (rows([1.5, 2.5, 3.5]), PROPERTY, "3"),
+        (rows([1.5, 2.5, 3.5]), PROPERTY, "too few for 5 folds"),
         (
             rows(["inf", "-inf", "1e999"] * 10),
             [*PROPERTY, "dataset.kind=regression"],
@@ -99,7 +99,7 @@ LIMITS = {
     "pixels": (
         large_pictures,
         ["task=cnn", "dataset=images", "dataset.path=large"],
-        "million pixels",
+        "80,000,000 pixels",
     ),
     "jobs": (None, ["-m", "seed=range(0,1000000000)"], "100,000"),
     "candidates": (
