@@ -16,6 +16,8 @@ from labrun.search.config import Choosing
 from labrun.search.surrogates import Forest
 
 BUDGET = 150
+# With its many features, a search of ZT takes the others minutes.
+SEARCHES = dict.fromkeys(COURSE, 200) | dict.fromkeys(PUBLISHED, 30) | {"ZT": 10}
 RESAMPLES = 4_000
 OVERALL = "geometric mean of the four"
 CONTENDERS = ["auto", "mei", "mli", "mu", "baybe"]
@@ -81,21 +83,19 @@ def table(counts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("counts", type=Path)
-    parser.add_argument("--groups", type=int, default=200)
-    parser.add_argument("--starts", type=int, default=20)
+    parser.add_argument("--pools", nargs="+", default=list(SEARCHES))
     parser.add_argument("--contenders", nargs="+", default=CONTENDERS)
     options = parser.parse_args()
     if not options.counts.exists():
         pd.DataFrame(columns=COLUMNS).to_csv(options.counts, index=False)
     done = set(pd.read_csv(options.counts).set_index(COLUMNS[:3]).index)
-    for pools, seeds in ((COURSE, options.groups), (PUBLISHED, options.starts)):
-        for seed, pool, contender in itertools.product(
-            range(1, seeds + 1), pools, options.contenders
-        ):
+    for pool in options.pools:
+        for seed, contender in itertools.product(range(1, SEARCHES[pool] + 1), options.contenders):
             if (pool, contender, seed) not in done and (pool, contender) != (COURSE[1], "baybe"):
                 row = [pool, contender, seed, *count(pool, contender, seed)]
                 pd.DataFrame([row]).to_csv(options.counts, mode="a", header=False, index=False)
-    if set((counts := pd.read_csv(options.counts)).contender) >= set(CONTENDERS):
+    counts = pd.read_csv(options.counts)
+    if set(counts.contender) >= set(CONTENDERS) and set(counts.pool) >= set(SEARCHES):
         print(table(counts))
 
 

@@ -61,6 +61,13 @@ def test_a_signal_ends_the_run_killed(project, name, status):
     assert [run.info.status for run in project.runs(name)] == ["KILLED"]
 
 
+def test_a_terminal_that_lacks_a_character_is_no_error(project):
+    done = project.command(
+        "train", "task=property", "dataset.path=δ.csv", "--cfg", PYTHONIOENCODING="cp1252"
+    )
+    assert "?.csv" in done.stdout
+
+
 def test_a_default_run_opens_no_connection(fresh_project):
     hook = fresh_project.write(
         "hook/sitecustomize.py",

@@ -1,6 +1,7 @@
 """The `labrun` command. Each subcommand is a module with a `main(arguments)`."""
 
 import importlib
+import io
 import sys
 import traceback
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # redirected on Windows, it has no Greek
     run_process(lambda: exit_status(sys.argv[1:] if arguments is None else arguments))
 
 

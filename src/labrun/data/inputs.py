@@ -4,6 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from labrun.data.tables.numbers import is_gap, read_numbers
@@ -40,6 +41,17 @@ class Inputs:
         for name in self.categories:
             columns[name] = table[name].map(_category).astype(object)
         return pd.DataFrame(columns), problems
+
+
+def with_features(
+    inputs: pd.DataFrame, formula: str, labels: np.ndarray, features: np.ndarray
+) -> pd.DataFrame:
+    """Put the formula's features in place of the formula, ahead of the other columns."""
+    named = pd.DataFrame(features, inputs.index, labels)
+    others = inputs.drop(columns=formula).rename(
+        columns=lambda name: f"{name} (column)" if name in named else name
+    )
+    return pd.concat([named, others], axis="columns", copy=False)
 
 
 def all_numbers(inputs: pd.DataFrame) -> pd.DataFrame:

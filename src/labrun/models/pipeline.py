@@ -35,6 +35,16 @@ def fit_pipeline(model: TableModel, train: Samples, seed: int) -> Pipeline:
     return pipeline
 
 
+def classify(pipeline: Pipeline, inputs: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame | None]:
+    """Return each row's class, and the probabilities if the model has them."""
+    if not hasattr(pipeline, "predict_proba"):
+        return pipeline.predict(inputs), None
+    chances = pipeline.predict_proba(inputs)
+    return pipeline.classes_[chances.argmax(axis=1)], pd.DataFrame(
+        chances, columns=pipeline.classes_
+    )
+
+
 def source_columns(pipeline: Pipeline) -> np.ndarray:
     """Return, for each column that the estimator sees, the position of the input it came from."""
     encoder = pipeline[0]

@@ -29,7 +29,7 @@ class ImageTask(Task):
         self.model.check(self.prepare.size, self.train.batch_size)
         if not all(map(importlib.util.find_spec, ("torch", "torchvision", "skimage"))):
             raise SetupError(
-                'task=cnn needs PyTorch: install labrun again with [torch], as in pip install ".[torch]".'
+                'task=cnn needs PyTorch: install labrun\'s extra, as in pip install ".[torch]".'
             )
 
     def run(self, progress: Progress) -> Result:

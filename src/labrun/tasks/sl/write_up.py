@@ -14,6 +14,17 @@ from labrun.tasks.sl.config import Search, SequentialLearning
 Trajectories = dict[tuple[str, str], list[Trajectory]]
 """Each pair of features and strategy's repeats."""
 
+_TAKES = {
+    "auto": "a high upper bound where little is measured",
+    "mei": "the best predicted value",
+    "mli": "the likeliest improvement",
+    "mu": "the most uncertain prediction",
+    "ei": "the highest expected improvement",
+    "ucb": "the highest upper bound",
+    "thompson": "the best draw from the forecasts",
+    "random": "any candidate",
+}
+
 
 def add_searches(
     result: Result, trajectories: Trajectories, pool: Samples, config: SequentialLearning
@@ -114,9 +125,9 @@ def _method(pool_size: int, sl: Search, course_ranking: bool) -> str:
         if course_ranking
         else "The relevant features are ranked on the starting rows alone."
     )
+    strategies = " ".join(f"{name.upper()} takes {_TAKES[name]}." for name in sl.strategies)
     repeats = f" Figures are means of {sl.repeats} repeats." if sl.repeats > 1 else ""
     return (
         f"In a pool of {pool_size}, {start} start as known. Each strategy measures {sl.batch_size} "
-        f"more at a time until {end}. MEI takes the best predicted value, MLI the likeliest "
-        f"improvement, and MU the most uncertain prediction. {sets}{repeats}"
+        f"more at a time until {end}. {strategies} {sets}{repeats}"
     )

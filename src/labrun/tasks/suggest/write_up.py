@@ -6,9 +6,10 @@ from labrun.data.tables.columns import without_unit
 from labrun.figures import campaign as charts
 from labrun.result import Result, Section
 from labrun.tasks.sections.data import add_data
-from labrun.tasks.suggest.board import ADDED_COLUMNS, Board
+from labrun.tasks.suggest.board import Board
 from labrun.tasks.suggest.config import Suggest
 from labrun.tasks.suggest.rounds import History
+from labrun.tasks.suggest.sheet import ADDED_COLUMNS
 
 _ROWS_SHOWN = 50
 
@@ -47,8 +48,8 @@ def _add_batch(result: Result, board: Board, ranked: pd.DataFrame, config: Sugge
     result.preview = shown.drop(columns="reasons")
     section = Section(
         "Measure these next",
-        f"The strategy {config.sl.strategies[0]} weighs a good prediction against an uncertain "
-        "one, and keeps the batch apart. The uncertainty is the model's own standard deviation. "
+        f"They are chosen by the strategy {config.sl.strategies[0]}, and kept apart. "
+        "The uncertainty is the model's own standard deviation. "
         f"The reasons are the features that move the predicted {target} most, and by how much.",
         {name.capitalize(): f"{count:,}" for name, count in counts.items()},
         tables={"suggestions.csv; candidates.csv has the others too": shown},

@@ -1,13 +1,12 @@
 """Fitting on some rows and predicting others."""
 
 import numpy as np
-import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from labrun.data.samples import Samples
 from labrun.errors import DataError
 from labrun.models.intervals import Calibration, predict_with_scale
-from labrun.models.pipeline import fit_pipeline
+from labrun.models.pipeline import classify, fit_pipeline
 from labrun.progress import Progress
 from labrun.tasks.sections.scores import Tested
 from labrun.tasks.supervised.config import Supervised
@@ -29,11 +28,7 @@ def fit(config: Supervised, train: Samples, progress: Progress) -> Pipeline:
 def predict_fold(pipeline: Pipeline, train: Samples, test: Samples) -> Tested:
     probabilities = scale = None
     if test.is_classification:
-        predicted = pipeline.predict(test.inputs)
-        if hasattr(pipeline, "predict_proba"):
-            probabilities = pd.DataFrame(
-                pipeline.predict_proba(test.inputs), columns=pipeline.classes_
-            )
+        predicted, probabilities = classify(pipeline, test.inputs)
     else:
         predicted, scale = predict_with_scale(pipeline, test.inputs)
         if not np.isfinite(predicted).all():

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from labrun.data.cache import Arrays, cached, one_at_a_time
 from labrun.data.datasets import TableDataset
-from labrun.data.inputs import Inputs
+from labrun.data.inputs import Inputs, with_features
 from labrun.data.samples import Samples
 from labrun.data.source import checksum, digest
 from labrun.materials import identity
@@ -19,7 +19,7 @@ from labrun.materials.featurizer import FormulaFeaturizer
 from labrun.materials.formulas import Compositions
 from labrun.models.domain import Domain
 from labrun.models.intervals import Calibration
-from labrun.models.stored import TablePredictor, with_features
+from labrun.models.stored import StoredPredictor
 from labrun.progress import Progress
 
 _MOST_ROWS_CACHED = 100_000
@@ -35,12 +35,12 @@ class Prepared:
 
     def predictor(
         self, pipeline: Pipeline, train: Samples, calibration: Calibration | None
-    ) -> TablePredictor:
+    ) -> StoredPredictor:
         inputs, values = Inputs.of(self.raw, train.formula), self.raw.loc[train.inputs.index]
         compositions = (
             self.featurizer.read(values[train.formula]) if self.featurizer else Compositions([], {})
         )
-        return TablePredictor(
+        return StoredPredictor(
             inputs, self.featurizer, pipeline, Domain.of(inputs, values, compositions), calibration
         )
 
@@ -63,7 +63,9 @@ def prepare(dataset: TableDataset, features: Features, progress: Progress) -> Pr
         reasons |= zip(arrays["refused"].tolist(), arrays["reasons"].tolist(), strict=True)
         samples = replace(
             samples,
-            inputs=with_features(raw, samples.formula, featurizer, arrays["table"]),
+            inputs=with_features(
+                raw, samples.formula, featurizer.get_feature_names_out(), arrays["table"]
+            ),
             twins=pd.Series(arrays["material"]) if dataset.keep_twins_together else None,
             families=pd.Series(arrays["element_set"])
             if samples.families is None

@@ -1,0 +1,118 @@
+"""Predicting from a table as the user has it, formulas included."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+from sklearn.pipeline import Pipeline
+
+from labrun.data.inputs import Inputs, Problems, with_features
+from labrun.data.roles import formula_column
+from labrun.data.tables.columns import find_column, listed
+from labrun.errors import DataError
+from labrun.materials.featurizer import FormulaFeaturizer
+from labrun.materials.formulas import Compositions
+from labrun.models.domain import Domain
+from labrun.models.intervals import Calibration, predict_with_scale
+from labrun.models.pipeline import classify
+
+_ROWS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True)
+class TablePredictor:
+    inputs: Inputs
+    featurizer: FormulaFeaturizer | None
+    pipeline: Pipeline
+    domain: Domain
+    calibration: Calibration | None
+
+    def predict(self, model_input: Any, params: Any = None) -> np.ndarray:
+        """Take a table with the training columns or, if the formula is the only one, formulas."""
+        table = self._as_table(model_input).reset_index(drop=True)
+        answers = self._in_parts(table, in_detail=False)
+        if (refused := answers.problem[answers.problem != ""]).any():
+            raise DataError(
+                f"Cannot predict for {table.loc[refused.index[0]].tolist()}: {refused.iloc[0]}."
+            )
+        return answers.predicted.infer_objects().to_numpy()
+
+    def describe(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Return each row's prediction with its 90% interval or class probabilities.
+
+        `outside_domain` says how a row is unlike all training rows, and `problem` why it has no
+        prediction.
+        """
+        return self._in_parts(table, in_detail=True)
+
+    def _in_parts(self, table: pd.DataFrame, in_detail: bool) -> pd.DataFrame:
+        values, problems = self.inputs.read(self._columns(table))
+        starts = range(0, max(len(values), 1), _ROWS_AT_ONCE)
+        parts = (values.iloc[start : start + _ROWS_AT_ONCE] for start in starts)
+        return pd.concat([self._describe(part, problems, in_detail) for part in parts])
+
+    def _describe(self, values: pd.DataFrame, problems: Problems, in_detail: bool) -> pd.DataFrame:
+        reasons = pd.Series(
+            [problems.get(row, (None, ""))[1] for row in values.index], values.index, object
+        )
+        compositions, features = Compositions([], {}), values
+        if (formula := self.inputs.formula) and self.featurizer:
+            compositions = self.featurizer.read(values[formula])
+            reasons.iloc[list(compositions.problems)] = list(compositions.problems.values())
+            features = with_features(
+                values,
+                formula,
+                self.featurizer.get_feature_names_out(),
+                self.featurizer.featurize(compositions),
+            )
+        answers = pd.DataFrame({"predicted": np.nan}, features.index[reasons == ""])
+        if len(answers):
+            answers = pd.DataFrame(self._answers(features[reasons == ""]), answers.index)
+        outside = self.domain.excursions(values, compositions) if in_detail else ""
+        return (
+            answers.astype({"predicted": object})
+            .reindex(values.index)
+            .assign(outside_domain=outside, problem=reasons)
+        )
+
+    def _answers(self, features: pd.DataFrame) -> dict[str, np.ndarray]:
+        if is_classifier(self.pipeline):
+            classes, chances = classify(self.pipeline, features)
+            columns = (
+                {} if chances is None else {f"p({n})": p.to_numpy() for n, p in chances.items()}
+            )
+            return {"predicted": classes, **columns}
+        predicted, scale = predict_with_scale(self.pipeline, features)
+        margin = self.calibration.half_width(scale) if self.calibration else np.nan
+        return {
+            "predicted": predicted,
+            "lower_90": predicted - margin,
+            "upper_90": predicted + margin,
+        }
+
+    def _as_table(self, model_input: Any) -> pd.DataFrame:
+        table = pd.DataFrame([model_input] if isinstance(model_input, str) else model_input)
+        unnamed = isinstance(table.columns, pd.RangeIndex) and table.shape[1] == len(
+            self.inputs.columns
+        )
+        return (
+            table.set_axis(self.inputs.columns, axis="columns")
+            if unnamed
+            else table.rename(columns=str)
+        )
+
+    def _columns(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Give the model's columns their training names. The formulas may go by another."""
+        found = {}
+        for name in self.inputs.columns:
+            try:
+                found[name] = table[find_column(table, name, "the model's input")]
+            except DataError:
+                if name != self.inputs.formula or not (other := formula_column(table, None)):
+                    raise DataError(
+                        f"The model needs a column {name!r}, and found {listed(list(table))}."
+                    ) from None
+                found[name] = table[other]
+        return pd.DataFrame(found)
