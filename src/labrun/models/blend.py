@@ -27,6 +27,7 @@ _MOST_SELECTION_ROWS = 2_500
 _ENOUGH_SELECTION_ERRORS = 1_000
 _SELECTION_TREES = 32
 _RULES_AVERAGED = 3
+_TOO_SMALL_FOR_THREADS = 30_000  # cells
 
 
 class _Blend(BaseEstimator, ABC):
@@ -203,7 +204,7 @@ def _settings(X: np.ndarray, n_trees: int, seed: int) -> dict[str, Any]:
         "n_estimators": n_trees,
         "max_features": tried,
         "random_state": seed,
-        "n_jobs": cores.available(),
+        "n_jobs": cores.available() if X.size > _TOO_SMALL_FOR_THREADS else None,
     }
 
 

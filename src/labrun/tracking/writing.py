@@ -75,12 +75,17 @@ def log_steps(store: Store, run_id: str, steps: Sequence[Step]) -> None:
 def log_dataset(store: Store, run_id: str, name: str, location: str, sha256: str) -> None:
     with store.client() as client:
         from mlflow.entities import Dataset, DatasetInput, InputTag
+        from mlflow.exceptions import MlflowException
 
         # MLflow's digest holds 36 characters, so the whole checksum goes into a tag.
         source_type, key = ("http", "url") if location.startswith("http") else ("local", "uri")
         dataset = Dataset(name, sha256[:32], source_type, json.dumps({key: location}))
         tags = [InputTag("mlflow.data.context", "training"), InputTag("sha256", sha256)]
-        client.log_inputs(run_id, [DatasetInput(dataset, tags)])
+        try:
+            client.log_inputs(run_id, [DatasetInput(dataset, tags)])
+        except MlflowException:
+            # MLflow looks the data set up and then inserts it, and another job may come between.
+            client.log_inputs(run_id, [DatasetInput(dataset, tags)])
 
 
 def log_model(

@@ -1,7 +1,10 @@
 """Ranking the candidates, and saying why."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 from sklearn.ensemble import ExtraTreesRegressor
 
 from labrun import cores
@@ -9,12 +12,14 @@ from labrun.explain.trees import tree_shap
 from labrun.progress import Progress
 from labrun.result import Handover, Result
 from labrun.search.loop import Ranking
+from labrun.search.surrogates import Surrogate
 from labrun.tasks.suggest.board import Board, keys, read_board
 from labrun.tasks.suggest.config import Suggest
 from labrun.tasks.suggest.rounds import History
 from labrun.tasks.suggest.write_up import write_up
 
 _REASONS = 3
+_FEWEST_ROWS_VALIDATED, _MOST_ROWS_VALIDATED = 10, 300
 
 
 def advise(config: Suggest, progress: Progress) -> Result:
@@ -51,6 +56,8 @@ def rank(board: Board, config: Suggest) -> pd.DataFrame:
     can_learn = len(merit) >= searcher.surrogate.min_rows and np.ptp(merit) > 0 and varies.any()
     if can_learn:
         ranking = searcher.rank(known, merit, candidates, rng)
+        widening = _widening(searcher.surrogate, known, merit, rng)
+        ranking = replace(ranking, spread=ranking.spread * widening)
     else:
         ranking, pending = Ranking.at_random(len(candidates), rng), np.vstack([known, pending])
     chosen = [pick.position for pick in ranking.batch(sl.batch_size, candidates, pending)]
@@ -66,6 +73,20 @@ def rank(board: Board, config: Suggest) -> pd.DataFrame:
         ranked.loc[ranked.index[chosen], "reasons"] = reasons
     by_score = np.argsort(-ranking.scores.clip(-1e300, 1e300).mean(axis=0), kind="stable")
     return ranked.iloc[by_score].sort_values("rank", kind="stable").astype({"rank": "Int64"})
+
+
+def _widening(
+    surrogate: Surrogate, known: np.ndarray, merit: np.ndarray, rng: np.random.Generator
+) -> float:
+    """Return how many times its spread the surrogate errs by, in cross-validation."""
+    rows, ratios = rng.permutation(len(merit))[:_MOST_ROWS_VALIDATED], []
+    if len(rows) < _FEWEST_ROWS_VALIDATED:
+        return 1.0
+    for held in np.array_split(rows, 5):
+        fitted = np.setdiff1d(rows, held)
+        ((mean, spread),) = surrogate.forecasts(known[fitted], merit[fitted], known[held], [0])
+        ratios += list(abs(mean - merit[held])[spread > 0] / spread[spread > 0])
+    return max(np.quantile(ratios or [0], 0.9) / ndtri(0.95), 1.0)
 
 
 def _reasons(

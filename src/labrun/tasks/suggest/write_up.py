@@ -49,7 +49,7 @@ def _add_batch(result: Result, board: Board, ranked: pd.DataFrame, config: Sugge
     section = Section(
         "Measure these next",
         f"They are chosen by the strategy {config.sl.strategies[0]}, and kept apart. "
-        "The uncertainty is the model's own standard deviation. "
+        "The uncertainty is a standard deviation, checked on the measured rows. "
         f"The reasons are the features that move the predicted {target} most, and by how much.",
         {name.capitalize(): f"{count:,}" for name, count in counts.items()},
         tables={"suggestions.csv; candidates.csv has the others too": shown},
