@@ -27,6 +27,9 @@ def write_up(
     _add_batch(result, board, ranked, config)
     if board.measured.any():
         _add_progress(result, history, number, history.outcomes(number, board), target, goal)
+    if ranked.predicted.notna().any():
+        chart = charts.candidates(ranked, target)
+        result.sections.append(Section("All candidates", charts={"candidates.png": chart}))
     used = board.measured.sum() + board.pending.sum() + len(ranked)
     add_data(result, len(board.cells) - len(board.rejections), used, board.rejections, "rows")
     return result
@@ -59,8 +62,6 @@ def _add_batch(result: Result, board: Board, ranked: pd.DataFrame, config: Sugge
         result.notes.append(
             "There are too few results to learn from, so this batch only spreads out."
         )
-    else:
-        section.charts["candidates.png"] = charts.candidates(ranked, target)
     if len(batch) < config.sl.batch_size:
         result.notes.append(f"Only {len(batch)} candidates are left.")
     result.sections.append(section)
