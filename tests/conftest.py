@@ -16,6 +16,8 @@ COURSE_FOLDERS = [*data_folders(), cache_folder() / "data"]
 _cache = tempfile.TemporaryDirectory()
 
 os.environ.update(OFFLINE, LABRUN_CACHE=_cache.name)
+# Tests run side by side, where threads that spin as they wait would starve each other.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 for variable in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME"):
     os.environ.pop(variable, None)
 

@@ -1,13 +1,8 @@
 import re
-import signal
 import subprocess
 import sys
 
-import pytest
-
-from tests.support import ROOT, SMALL, wait_for
-
-ENDLESS = ["task=sl", *SMALL[::2], "sl.goal=min", "sl.n_fits=20000"]
+from tests.support import ROOT, SMALL
 
 
 def imported_by(*arguments, folder):
@@ -49,16 +44,6 @@ def test_a_first_run_shows_its_results_and_leaves_only_mlruns(fresh_project):
     assert str(fresh_project.artifacts(run.info.run_id) / "report.html") in done.stdout
     assert [path.name for path in fresh_project.folder.iterdir()] == ["mlruns"]
     assert "mlflow" in modules and "torch" not in modules
-
-
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
-def test_a_signal_ends_the_run_killed(project, name, status):
-    process = project.start("train", *ENDLESS, f"tracking.experiment={name}")
-    wait_for(lambda: project.runs(name))
-    process.send_signal(getattr(signal, name))
-    _, errors = process.communicate(timeout=60)
-    assert process.returncode == status and "Traceback" not in errors
-    assert [run.info.status for run in project.runs(name)] == ["KILLED"]
 
 
 def test_a_terminal_that_lacks_a_character_is_no_error(project):

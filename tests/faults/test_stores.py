@@ -2,9 +2,10 @@ import socket
 
 import pytest
 
+import labrun
 from labrun.tracking.store import Store
 from labrun.tracking.ui import start_server
-from tests.support import free_port, kill_all, one_message, wait_for
+from tests.support import SMALL, Project, free_port, kill_all, one_message, wait_for
 
 WAITING_TASK = """
 import pathlib, time
@@ -88,3 +89,32 @@ def test_eight_commands_at_once_on_a_fresh_store(fresh_project):
     processes = [fresh_project.start("train", *command) for command in [*lone, sweep, sweep]]
     assert [(p.communicate(timeout=300)[1], p.returncode) for p in processes] == [("", 0)] * 8
     assert [run.info.status for run in fresh_project.runs()] == ["FINISHED"] * 8
+
+
+def test_a_deleted_experiment_is_started_afresh(project):
+    old = labrun.run(*SMALL, "tracking.experiment=deleted")
+    project.client.delete_experiment(project.client.get_run(old.run_id).info.experiment_id)
+    new = labrun.run(*SMALL, "tracking.experiment=deleted")
+    assert [run.info.run_id for run in project.runs("deleted")] == [new.run_id]
+
+
+def test_a_moved_project_keeps_its_runs_and_an_exported_run_id_is_ignored(tmp_path, monkeypatch):
+    before, after = Project(tmp_path / "before"), Project(tmp_path / "after")
+    before.folder.mkdir()
+    old = before.run(*SMALL)
+    before.folder.rename(after.folder)
+    monkeypatch.setenv("MLFLOW_RUN_ID", old.run_id)
+    new = after.run(*SMALL, "seed=1")
+    assert not before.folder.exists()
+    assert after.client.get_run(old.run_id).data.params["seed"] == "0"
+    for run in (old, new):
+        assert (after.artifacts(run.run_id) / "report.html").exists()
+        assert len(after.load_model(run.run_id).predict(["NaCl"])) == 1
+
+
+def test_results_are_kept_when_the_store_fails_at_the_end(fresh_project):
+    fresh_project.write("mlruns/artifacts", "a file where the folder should be")
+    with pytest.raises(labrun.LabrunError, match="The finished results are in"):
+        labrun.run("task=neuron")
+    assert len(list(fresh_project.folder.glob("labrun-unsaved-*/artifacts/report.html"))) == 1
+    assert [run.info.status for run in fresh_project.runs()] == ["FAILED"]

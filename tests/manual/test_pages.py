@@ -24,7 +24,7 @@ BLOCK = re.compile(r"(?:^`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MUL
 SMALLER = {"range(1,31)": "range(1,3)"}
 ELSEWHERE = {
     r"make |source |pip |PYTHONPATH=src pytest": "test_installation.py, and .ci/run",
-    r"labrun ui": "tests/cli/test_ui.py",
+    r"labrun ui": "test_ui.py",
     r"mlflow server|export MLFLOW|hydra/launcher=slurm": "tests/cluster",
     r"mlflow models serve": "tests/tasks/test_property.py",
     r"dataset=cifar10": "tests/tasks/test_cnn.py, on files that need no download",
