@@ -139,6 +139,7 @@ def test_one_column_of_formulas_with_commas_and_spaces(saved):
 def test_numbers_as_people_type_them():
     assert numbers("1,234.5", "2,000", "−3", "1e-3") == [1234.5, 2000, -3, 0.001]
     assert numbers("1.234,5", "2.000", "0,125", "1 000,5") == [1234.5, 2000, 0.125, 1000.5]
+    assert numbers("３９．５", "－２") == [39.5, -2]
     assert numbers("39 K", "4.2 K") == [39, 4.2]
     assert numbers("1.234", "2.500") == [1.234, 2.5]
     assert np.isnan(

@@ -49,6 +49,14 @@ def test_a_run_on_a_folder_logs_a_model_that_takes_files(project, pictures):
     assert model.get_raw_model().predict_proba(files).red.tolist() == pytest.approx(
         answers["p(red)"].tolist(), abs=1e-5
     )
+    (folder / "a broken one.png").write_text("no picture")
+    described = run.model.describe(folder).set_index("image")
+    assert described.predicted[answers.image].tolist() == answers.predicted.tolist()
+    assert described[described.problem != ""].predicted.isna().to_dict() == {
+        "a broken one.png": True
+    }
+    for name in ("a broken one.png", answers.image[0]):
+        assert len(run.model.describe(folder / name)) == 1
 
 
 def test_the_twin_pichus_are_never_parted(course_data):

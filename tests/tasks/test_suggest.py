@@ -70,7 +70,13 @@ def test_names_notes_and_other_results_are_not_learned_from(sheet):
 
 @pytest.mark.parametrize(
     ("column", "mark"),
-    [("yield", "Pending"), ("status", "in progress"), ("Pending", "x"), ("yield", "failed")],
+    [
+        ("yield", "Pending"),
+        ("stage", "in progress"),
+        ("status", "running"),
+        ("Pending", "x"),
+        ("yield", "failed"),
+    ],
 )
 def test_a_pending_or_failed_row_is_not_suggested_nor_its_copy(sheet, column, mark):
     first = suggestions(sheet).index[0]

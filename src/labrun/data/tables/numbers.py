@@ -11,7 +11,7 @@ from labrun.errors import DataError
 LARGEST = 1e38  # scikit-learn's trees hold their inputs in single precision
 
 _GAPS = {"na", "n/a", "n.a.", "nan", "#n/a", "null", "none", "-", "--", "–", "—", "?", "n.d.", "nd"}
-_SPACES = str.maketrans({"−": "-", "–": "-", "’": "'", **dict.fromkeys("\xa0\u202f\u2009", " ")})
+_LOOK_ALIKES = str.maketrans("−–’\xa0\u202f\u2009０１２３４５６７８９．，－", "--'   0123456789.,-")
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _WITH_UNIT = re.compile(r"(.*\d)(\s*%| [A-Za-z°µΩÅ][\w°µ/·]*)")
 _SPACED = re.compile(r"[-+]?\d{1,3}([ ']\d{3})+([.,]\d+)?")
@@ -54,7 +54,7 @@ def as_plain(text: str, decimal_mark: str) -> str:
 def _texts(cells: pd.Series) -> dict[Any, str]:
     """Return each distinct cell that is not yet a number, less any unit that all of them have."""
     texts = {
-        cell: str(cell).translate(_SPACES).removeprefix("'")
+        cell: str(cell).translate(_LOOK_ALIKES).removeprefix("'")
         for cell in set(cells)
         if type(cell) not in (int, float) and not is_gap(cell)
     }

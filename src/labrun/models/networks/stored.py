@@ -38,36 +38,20 @@ class ImagePredictor:
 
     def predict_proba(self, files: Any) -> pd.DataFrame:
         """Return a row a file and a column a class."""
-        paths = [Path(file) for file in np.asarray(files, dtype=object).ravel()]
-        batches = (
-            paths[start : start + _FILES_AT_ONCE] for start in range(0, len(paths), _FILES_AT_ONCE)
-        )
-        answers = [
-            probabilities(self.module, np.stack(cores.thread_map(self._prepared, batch)))
-            for batch in batches
-        ]
-        return pd.DataFrame(np.concatenate(answers), columns=self.classes)
+        chances, problems = self._chances([Path(f) for f in np.asarray(files, object).ravel()])
+        if problem := next(filter(None, problems), None):
+            raise DataError(problem)
+        return chances
 
     def describe(self, path: Path) -> pd.DataFrame:
         """Return a row for the picture, or for each picture in the folder."""
-        files = pictures_in(path) if path.is_dir() else {path.name: path}
-        rows = []
-        for name, file in files.items():
-            try:
-                chances = self.predict_proba([file]).iloc[0]
-                rows.append(
-                    {
-                        "image": name,
-                        "predicted": chances.idxmax(),
-                        **chances.rename("p({})".format),
-                        "problem": "",
-                    }
-                )
-            except DataError as error:
-                rows.append({"image": name, "problem": str(error)})
-        if not rows:
+        if not (files := pictures_in(path) if path.is_dir() else {path.name: path}):
             raise DataError(f"{path} holds no pictures.")
-        return pd.DataFrame(rows)
+        chances, problems = self._chances(list(files.values()))
+        table = pd.DataFrame({"image": list(files)}).assign(
+            predicted=chances.idxmax(axis="columns")
+        )
+        return table.join(chances.rename(columns="p({})".format)).assign(problem=problems)
 
     def get_raw_model(self) -> "ImagePredictor":
         return self
@@ -86,11 +70,23 @@ class ImagePredictor:
         (folder / "network.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
         torch.save(self.module.state_dict(), folder / "weights.pt")
 
-    def _prepared(self, file: Path) -> np.ndarray:
+    def _chances(self, files: list[Path]) -> tuple[pd.DataFrame, list[str]]:
+        """Return the probabilities of the files that can be read, and what is wrong with each."""
+        answers: list[np.ndarray] = []
+        problems: list[str] = []
+        for start in range(0, len(files), _FILES_AT_ONCE):
+            batch = cores.thread_map(self._prepared, files[start : start + _FILES_AT_ONCE])
+            problems += [item if isinstance(item, str) else "" for item in batch]
+            if pictures := [item for item in batch if not isinstance(item, str)]:
+                answers += list(probabilities(self.module, np.stack(pictures)))
+        read = [position for position, problem in enumerate(problems) if not problem]
+        return pd.DataFrame(answers, read, self.classes, float), problems
+
+    def _prepared(self, file: Path) -> np.ndarray | str:
         try:
             return pixels.prepare(pixels.decode(file), self.preparation)
         except DataError as error:
-            raise DataError(f"Cannot use {file}: {error}.") from None
+            return f"Cannot use {file}: {error}."
 
 
 def _load_pyfunc(folder: str) -> ImagePredictor:

@@ -43,7 +43,7 @@ def rank(board: Board, config: Suggest) -> pd.DataFrame:
     """Return every candidate's forecast: the batch in its order, then the others by their score."""
     sl, rng = config.sl, np.random.default_rng(config.seed)
     table = board.features.to_numpy(float)
-    varies = np.ptp(table, axis=0) > 0
+    varies = np.ptp(table[board.measured | board.pending | board.open], axis=0) > 0
     known, candidates, pending = (
         table[np.ix_(rows, varies)] for rows in (board.measured, board.open, board.pending)
     )

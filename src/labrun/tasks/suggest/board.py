@@ -47,6 +47,7 @@ def keys(identities: pd.DataFrame) -> pd.Series:
 def read_board(config: Suggest, progress: Progress) -> Board:
     with progress.stage("data"):
         sheet, source = read_user_file(config.dataset)
+        source = replace(source, sha256=config.files_checksum())  # the candidates count too
         formula = roles.formula_column(sheet, config.dataset.formula)
         tables = {"": sheet, **other_tables(config.candidates, sheet, formula)}
         cells = pd.concat(tables).astype(object)  # by where a row is, and its number there

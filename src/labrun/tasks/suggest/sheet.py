@@ -15,26 +15,23 @@ from labrun.search.geometry import thinned
 
 ADDED_COLUMNS = ("rank", "predicted", "uncertainty", "reasons")
 
-_PENDING = {"pending", "running", "inprogress", "ongoing", "planned", "queued", "started"}
+_PENDING = {"pending", "inprogress", "planned", "queued"}
+_IN_A_STATUS = {"running", "ongoing", "started"}  # elsewhere these may describe the experiment
 _TICKS = {"x", "y", "yes", "true", "1", "✓"}
 _ROWS_JUDGED = 3_000
 
 
 def without_pending_marks(cells: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """Find the rows that say `pending` in place of a result, or in a status or note."""
+    """Find the rows that say `pending`, in place of a result or in any other column."""
     plain, marked = cells.copy(), np.zeros(len(cells), bool)
     for name, column in cells.items():
-        words = _PENDING | _TICKS if plain_name(name) == "pending" else _PENDING
-        short = (cell for cell in column.dropna().unique() if not str(cell)[:-1][-1:].isdigit())
-        if marks := [cell for cell in short if plain_name(cell) in words]:
-            found = column.isin(marks)
-            rest = pd.DataFrame({name: column[~found]})
-            if (
-                roles.labels_the_row(name)
-                or rest[name].isna().all()
-                or roles.holds_numbers(rest, name)
-            ):
-                plain[name], marked = column.mask(found), marked | found.to_numpy()
+        if plain_name(name) == "pending":
+            found = column.map(plain_name).isin(_TICKS | _PENDING)
+        else:
+            texts = (cell for cell in set(column) if isinstance(cell, str) and cell[-1:].isalpha())
+            words = _PENDING | _IN_A_STATUS if roles.labels_the_row(name) else _PENDING
+            found = column.isin([text for text in texts if plain_name(text) in words])
+        plain[name], marked = column.mask(found), marked | found.to_numpy()
     return plain, marked
 
 
@@ -45,7 +42,7 @@ def layout_of(cells: pd.DataFrame, dataset: UserTable) -> Layout:
     sample = cells.iloc[[*own, *others]].reset_index(drop=True)
     layout = Layout.of(sample, replace(dataset, kind="regression"))
     inputs, done = layout.inputs, sample[layout.target].notna()
-    if done.any() and not roles.holds_numbers(sample, layout.target):
+    if done.any() and not sample[layout.target][done].astype(str).str.contains(r"\d").any():
         raise DataError(f"A search needs a target that is a number, and {layout.target!r} is not.")
     filled = sample[inputs.columns].notna()
     lacking = list(filled.columns[filled[~done].mean() < filled[done].mean() / 2])

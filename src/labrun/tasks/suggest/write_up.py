@@ -47,6 +47,8 @@ def _add_batch(result: Result, board: Board, ranked: pd.DataFrame, config: Sugge
         "candidates": len(ranked),
     }
     result.metrics |= {f"campaign/{name}": count for name, count in counts.items()}
+    if ranked.predicted.notna().all():
+        result.metrics["campaign/predicted"] = ranked.predicted[batch.index].mean()
     shown = batch.drop(columns=target).dropna(axis="columns", how="all").head(_ROWS_SHOWN)
     result.preview = shown.drop(columns="reasons")
     section = Section(
