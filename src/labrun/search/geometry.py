@@ -35,13 +35,15 @@ def unmeasured_share(known: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """Return, for each candidate, the share of its neighbours that nobody has measured."""
     measured, unmeasured = places(known, candidates)
     overall = len(candidates) / (len(known) + len(candidates))
-
-    def weight(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return similarity(rows, thinned(others, _ROWS_RANKED), 0.45).mean(axis=1) * len(others)
+    samples = [(thinned(rows, _ROWS_RANKED), len(rows)) for rows in (measured, unmeasured)]
 
     def share(part: slice) -> np.ndarray:
-        around = (weight(unmeasured[part], unmeasured) - 1).clip(0)  # less the candidate itself
-        return (around + 0.1 * overall) / (around + weight(unmeasured[part], measured) + 0.1)
+        done, around = (
+            similarity(unmeasured[part], sample, 0.45).mean(axis=1) * count
+            for sample, count in samples
+        )
+        around = (around - 1).clip(0)  # less the candidate itself
+        return (around + 0.1 * overall) / (around + done + 0.1)
 
     return cores.by_blocks(share, len(candidates))
 

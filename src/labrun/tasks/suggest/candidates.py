@@ -30,13 +30,9 @@ def _renamed(table: pd.DataFrame, sheet: pd.DataFrame, formula: str | None) -> p
     names = {}
     for theirs in table:
         matches = [ours for ours in sheet if _same_quantity(ours, theirs)]
-        exact = [ours for ours in matches if plain_name(ours) == plain_name(theirs)]
-        if (
-            theirs not in sheet
-            and len(exact or matches) == 1
-            and (exact or matches)[0] not in table
-        ):
-            ours = names[theirs] = (exact or matches)[0]
+        matches = [ours for ours in matches if plain_name(ours) == plain_name(theirs)] or matches
+        if theirs not in sheet and len(matches) == 1 and (ours := matches[0]) not in table:
+            names[theirs] = ours
             if len({without_unit(name)[1].casefold() for name in (ours, theirs)} - {""}) > 1:
                 raise DataError(
                     f"The candidates have {theirs!r}, and the sheet {ours!r}. Use one unit."

@@ -37,7 +37,9 @@ def write_up(
 
 def _add_batch(result: Result, board: Board, ranked: pd.DataFrame, config: Suggest) -> None:
     target = board.layout.target
-    own = board.cells.drop(columns=list(ADDED_COLUMNS) * _holds_ours(board))
+    own = board.cells
+    if set(ADDED_COLUMNS) <= set(own):  # rows of an earlier suggestions.csv were pasted in whole
+        own = own.drop(columns=list(ADDED_COLUMNS))
     table = own.loc[ranked.index].infer_objects().join(ranked, lsuffix=" (yours)")
     batch = table.dropna(subset="rank")
     result.tables |= {"suggestions.csv": batch, "candidates.csv": table.drop(columns="reasons")}
@@ -67,11 +69,6 @@ def _add_batch(result: Result, board: Board, ranked: pd.DataFrame, config: Sugge
     if len(batch) < config.sl.batch_size:
         result.notes.append(f"Only {len(batch)} candidates are left.")
     result.sections.append(section)
-
-
-def _holds_ours(board: Board) -> bool:
-    """Rows of an earlier suggestions.csv were pasted in whole."""
-    return set(ADDED_COLUMNS) <= set(board.cells)
 
 
 def _add_progress(
