@@ -74,6 +74,9 @@ def progress_curves(
                 label=f"{strategy.upper()}, {features}",
             )
             if len(repeats) > 1:
+                # With few repeats, Student's interval reaches values that no search can have.
+                ends = min(repeats.min(), ceiling), max(repeats.max(), ceiling)
+                low, high = np.clip([low, high], *ends)
                 axes.fill_between(steps, low, high, step="post", color=colour, alpha=0.12, lw=0)
         axes.set(xlabel="Evaluations", ylabel=label)
         axes.locator_params("x", integer=True)

@@ -56,7 +56,7 @@ def add_searches(
         "Sequential learning",
         _method(len(pool), sl, config.dataset.course_ranking),
         {
-            "Best in the pool": str(pool.names.iloc[best]),
+            f"Best {pool.names.name} in the pool": str(pool.names.iloc[best]),
             f"Its {pool.target.name}": f"{optimum:.4g} {pool.unit}",
             "Evaluations by random search": f"{by_chance:.4g}",
         },
