@@ -1,5 +1,5 @@
 # Eight pictures of Pichu and Pikachu (download)
-_target_: labrun.data.datasets.PublishedImages
+_target_: labrun.data.images.datasets.PublishedImages
 title: Pichu or Pikachu?
 credit: Tak-Kei Lam's course Hands-on Introduction to Python And Machine Learning
 folder: pokemon-images

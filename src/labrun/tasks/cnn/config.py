@@ -4,8 +4,8 @@ import importlib.util
 from dataclasses import dataclass
 
 from labrun import cores
-from labrun.data.datasets import ImageDataset
 from labrun.data.images.config import Preparation
+from labrun.data.images.datasets import ImageDataset
 from labrun.data.splits import Split
 from labrun.errors import SetupError
 from labrun.explain.config import Sampling
