@@ -7,7 +7,7 @@ defaults:
   - /model: random_forest
   - _self_
 
-_target_: labrun.tasks.supervised.config.Supervised
+_target_: labrun.tasks.supervised.task.Supervised
 
 coverage: false  # test the prediction intervals too, which takes further fits
 

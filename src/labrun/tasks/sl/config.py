@@ -9,7 +9,7 @@ from labrun.result import Result
 from labrun.schema import Count, Several
 from labrun.search.config import Choosing
 from labrun.search.surrogates import Surrogate
-from labrun.tasks.supervised.config import Supervised
+from labrun.tasks.supervised.task import Supervised
 
 
 @dataclass(frozen=True)

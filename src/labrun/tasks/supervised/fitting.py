@@ -9,13 +9,13 @@ from labrun.models.intervals import Calibration, predict_with_scale
 from labrun.models.pipeline import classify, fit_pipeline
 from labrun.progress import Progress
 from labrun.tasks.sections.scores import Tested
-from labrun.tasks.supervised.config import Supervised
+from labrun.tasks.supervised.config import SupervisedConfig
 
 # With this many errors, a 90% interval covers within about a point of its level.
 _ENOUGH_ERRORS = 700
 
 
-def fit(config: Supervised, train: Samples, progress: Progress) -> Pipeline:
+def fit(config: SupervisedConfig, train: Samples, progress: Progress) -> Pipeline:
     if train.target.nunique() < 2:
         raise DataError(
             f"{train.target.name} is {train.target.iloc[0]} in all {len(train)} training rows, "
@@ -45,7 +45,7 @@ def calibration_of(folds: list[Tested]) -> Calibration:
     )
 
 
-def calibrate_within(config: Supervised, train: Samples, progress: Progress) -> Calibration:
+def calibrate_within(config: SupervisedConfig, train: Samples, progress: Progress) -> Calibration:
     """Calibrate on parts of the training rows, each predicted by a model that has not seen it."""
     tested: list[Tested] = []
     for fold in config.split.inner_folds(train.rows(), config.seed):

@@ -16,7 +16,7 @@ from labrun.tasks.sections.classification import add_classification
 from labrun.tasks.sections.data import add_data
 from labrun.tasks.sections.importance import add_importance
 from labrun.tasks.sections.regression import add_regression
-from labrun.tasks.supervised.config import Supervised
+from labrun.tasks.supervised.config import SupervisedConfig
 from labrun.tasks.supervised.fitting import calibrate_within, calibration_of, fit, predict_fold
 from labrun.tasks.supervised.prepare import prepare
 
@@ -30,7 +30,7 @@ class Study:
     importance: pd.Series | None
 
 
-def study(config: Supervised, progress: Progress) -> Study:
+def study(config: SupervisedConfig, progress: Progress) -> Study:
     prepared = prepare(config.dataset, config.features, progress)
     samples = prepared.samples.draw(config.dataset.n_rows, config.seed, "dataset.n_rows")
     folds = config.split.folds(samples.rows(), config.seed)

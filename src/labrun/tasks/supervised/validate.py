@@ -4,12 +4,12 @@ from statistics import fmean
 
 from labrun.progress import Progress
 from labrun.result import Result
-from labrun.tasks.supervised.config import Supervised
+from labrun.tasks.supervised.config import SupervisedConfig
 from labrun.tasks.supervised.fitting import fit
 from labrun.tasks.supervised.prepare import prepare
 
 
-def validate(config: Supervised, progress: Progress, n_folds: int) -> Result:
+def validate(config: SupervisedConfig, progress: Progress, n_folds: int) -> Result:
     usable = prepare(config.dataset, config.features, progress).samples
     samples = usable.draw(config.dataset.n_rows, config.seed, "dataset.n_rows")
     rows = samples.rows()
