@@ -12,7 +12,6 @@ import pytest
 import torch
 
 from labrun.errors import DataError, SetupError
-from labrun.models.networks import steps
 from labrun.models.networks.convnet import convnet
 from labrun.models.networks.devices import choose_device, repeatable
 from labrun.models.networks.feed import Feed
@@ -31,13 +30,13 @@ def seeded():
         yield
 
 
-def trainer(device, **changes):
+def trainer(device, network=None, **changes):
     settings = {
         "epochs": 4, "batch_size": 8, "optimizer": "sgd", "lr": 0.05, "momentum": 0.0,
         "weight_decay": 0.0, "schedule": "constant", "patience": None, "precision": "float32",
     }  # fmt: skip
     torch.manual_seed(0)
-    network = convnet([4, 8], 3, 1, 16, 2)
+    network = network or convnet([4, 8], 3, 1, 16, 2)
     return Trainer(network, SimpleNamespace(**settings | changes), torch.device(device), seed=5)
 
 
@@ -93,14 +92,27 @@ def test_early_stopping_ends_on_the_best_weights(device):
     assert evaluate(stopping.network, validation)[0] == min(losses)
 
 
-@needs_cuda
-def test_a_graph_takes_the_same_steps_as_eager_code(monkeypatch):
-    graphed, eager = (trainer("cuda", schedule="linear", momentum=0.9) for _ in range(2))
-    list(graphed.epochs(feed("cuda")))
-    monkeypatch.setattr(steps, "_STEPS_BEFORE_CAPTURE", 10**9)
-    list(eager.epochs(feed("cuda")))
-    assert graphed._step._graph is not None and eager._step._graph is None
-    torch.testing.assert_close(weights(graphed.network), weights(eager.network))
+class Attention(torch.nn.Module):
+    """MultiheadAttention uses the weights of its `out_proj` without calling that layer."""
+
+    def __init__(self):
+        super().__init__()
+        self.attention = torch.nn.MultiheadAttention(12, 2, batch_first=True)
+        self.head = torch.nn.Linear(12, 2)
+
+    def forward(self, pictures):
+        rows = pictures.flatten(1, 2)
+        return self.head(self.attention(rows, rows, rows)[0].mean(dim=1))
+
+
+@on_each_device
+@pytest.mark.parametrize("optimizer", ["sgd", "adamw"])
+def test_every_layer_trains(device, optimizer):
+    ours = trainer(device, Attention(), optimizer=optimizer, epochs=1)
+    before = copy.deepcopy(ours.network.state_dict())
+    list(ours.epochs(feed(device)))
+    assert "attention.out_proj.weight" in before
+    assert [name for name, p in ours.network.named_parameters() if p.equal(before[name])] == []
 
 
 def test_a_diverging_loss_is_an_error():

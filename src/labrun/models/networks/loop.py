@@ -10,8 +10,8 @@ import torch
 from torch import nn
 
 from labrun.errors import DataError
+from labrun.models.networks.devices import uses_bfloat16
 from labrun.models.networks.feed import Feed
-from labrun.models.networks.steps import Stepper
 
 _PIXELS_PER_EVALUATION_BATCH = 300_000
 _SCHEDULES = {
@@ -33,7 +33,8 @@ class Trainer:
         self.history: list[dict[str, float]] = []
         self._settings = settings
         self._seed = seed
-        self._step = Stepper(self.network, settings, device)
+        self._optimizer = _optimizer(self.network, settings)
+        self._bfloat16 = uses_bfloat16(settings.precision, device, settings.batch_size)
         self._best_weights: dict[str, torch.Tensor] = {}
 
     def epochs(self, train: Feed, validation: Feed | None = None) -> Iterator[dict[str, float]]:
@@ -60,32 +61,52 @@ class Trainer:
     def state(self) -> dict[str, Any]:
         return {
             "network": self.network.state_dict(),
-            "optimizer": self._step.optimizer.state_dict(),
+            "optimizer": self._optimizer.state_dict(),
             "best": self._best_weights,
             "history": self.history,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self.network.load_state_dict(state["network"])
-        self._step.optimizer.load_state_dict(state["optimizer"])
+        self._optimizer.load_state_dict(state["optimizer"])
         self._best_weights, self.history = state["best"], state["history"]
 
     def _train_epoch(self, train: Feed) -> dict[str, float]:
         settings, done = self._settings, len(self.history)
         rng = np.random.default_rng([self._seed, done])
         torch.manual_seed(int(rng.integers(2**62)))
-        self._step.start_epoch(settings.lr * _SCHEDULES[settings.schedule](done / settings.epochs))
+        for group in self._optimizer.param_groups:
+            group["lr"] = settings.lr * _SCHEDULES[settings.schedule](done / settings.epochs)
+        self.network.train()
+        # The totals stay on the device, so that the host waits for it only once an epoch.
+        loss_sum = torch.zeros((), device=train.device)
+        correct = torch.zeros((), dtype=torch.int64, device=train.device)
         for pictures, classes in train.batches(settings.batch_size, rng.permutation(len(train))):
-            self._step(pictures, classes)
-        loss = self._step.loss_sum.item() / len(train)
-        if not math.isfinite(loss):
+            self._optimizer.zero_grad()
+            with torch.autocast(train.device.type, torch.bfloat16, self._bfloat16):
+                logits = self.network(pictures)
+            loss = nn.functional.cross_entropy(logits.float(), classes)
+            loss.backward()
+            self._optimizer.step()
+            loss_sum.add_(loss.detach(), alpha=len(classes))
+            correct.add_((logits.argmax(dim=1) == classes).sum())
+        mean_loss = loss_sum.item() / len(train)
+        if not math.isfinite(mean_loss):
             raise DataError(f"The loss diverged in epoch {done + 1}. Try a lower train.lr.")
-        return {"train/loss": loss, "train/accuracy": self._step.correct.item() / len(train)}
+        return {"train/loss": mean_loss, "train/accuracy": correct.item() / len(train)}
+
+
+def _optimizer(network: nn.Module, settings: Any) -> torch.optim.Optimizer:
+    shared = {"lr": settings.lr, "weight_decay": settings.weight_decay, "fused": True}
+    if settings.optimizer == "sgd":
+        return torch.optim.SGD(network.parameters(), momentum=settings.momentum, **shared)
+    adam = torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam
+    return adam(network.parameters(), **shared)
 
 
 @torch.no_grad()
 def logits_of(network: nn.Module, feed: Feed) -> tuple[torch.Tensor, torch.Tensor]:
-    """Return the network's answers, in float32, and the true classes."""
+    """Return the logits, in float32, and the true classes."""
     network.eval()
     size = max(_PIXELS_PER_EVALUATION_BATCH // feed.pixels_per_picture, 1)
     logits, classes = zip(*((network(x), y) for x, y in feed.batches(size)), strict=True)
