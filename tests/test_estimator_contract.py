@@ -8,13 +8,21 @@ from labrun.models import blend
 from labrun.models.blend import BlendClassifier, BlendRegressor
 from labrun.models.networks.classifier import NetworkClassifier
 from labrun.models.neuron_classifier import NeuronClassifier
+from labrun.models.trees.estimators import ExtraTreesClassifier, ExtraTreesRegressor
 from labrun.search.regressor import LoloForestRegressor
 
 CNN = compose(["task=cnn"]).task
 
 
 @estimator_checks.parametrize_with_checks(
-    [NeuronClassifier(epochs=5), LoloForestRegressor(10), BlendRegressor(4), BlendClassifier(4)]
+    [
+        NeuronClassifier(epochs=5),
+        LoloForestRegressor(10),
+        BlendRegressor(4),
+        BlendClassifier(4),
+        ExtraTreesRegressor(4),
+        ExtraTreesClassifier(4),
+    ]
 )
 def test_estimators_of_tables(estimator, check, monkeypatch):
     monkeypatch.setattr(blend, "_SELECTION_TREES", 2)

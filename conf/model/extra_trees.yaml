@@ -1,4 +1,4 @@
-# scikit-learn's extremely randomised trees
+# Extremely randomised trees
 _target_: labrun.models.forest.ExtraTrees
 n_estimators: 100
 max_depth: null

@@ -10,9 +10,13 @@ from sklearn.tree import BaseDecisionTree
 
 from labrun import cores
 from labrun.explain.kernel import LANES, add_tree_shap, path_extent
+from labrun.models.trees import forest
+from labrun.models.trees.estimators import BaseExtraTrees
 
 _BLOCKS_PER_CALL = 8
 _FORESTS = (
+    BaseExtraTrees,
+    forest.Forest,
     BaseDecisionTree,
     ensemble.RandomForestRegressor,
     ensemble.RandomForestClassifier,
@@ -57,9 +61,14 @@ def tree_shap(model: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:
         ]
         values, bases = (np.concatenate(parts, axis=-1) for parts in zip(*by_output, strict=True))
         return values, bases + model._baseline_prediction.ravel()
-    members = getattr(model, "estimators_", [model])
-    trees = [_from_sklearn(member.tree_, 1 / len(members)) for member in members]
-    # scikit-learn's trees see their input in single precision.
+    if isinstance(model, BaseExtraTrees):
+        model = model.forest_
+    if isinstance(model, forest.Forest):
+        trees = [_from_extra_tree(tree, 1 / len(model.trees)) for tree in model.trees]
+    else:
+        members = [model] if isinstance(model, BaseDecisionTree) else model.estimators_
+        trees = [_from_sklearn(member.tree_, 1 / len(members)) for member in members]
+    # These trees see their input in single precision.
     return _explain(trees, np.asarray(rows, np.float32))
 
 
@@ -84,6 +93,19 @@ def _explain(trees: list[Tree], rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
     cores.thread_map(explain, [slice(i, i + size) for i in range(0, len(blocks), size)])
     values = shap.transpose(1, 3, 2, 0).reshape(-1, n_features, len(shap))[:n_rows]
     return values, np.sum([tree.expected for tree in trees], axis=0)
+
+
+def _from_extra_tree(tree: forest.Tree, scale: float) -> Tree:
+    is_leaf = tree.feature < 0
+    return Tree(
+        np.where(is_leaf, -1, np.arange(1, len(is_leaf) + 1)),
+        tree.link.astype(np.int64),
+        tree.feature.astype(np.int64),
+        tree.threshold.astype(np.float64),
+        tree.gap_goes_left,
+        tree.n_samples.astype(np.float64),
+        (tree.values.T * scale).take(tree.link * is_leaf, axis=1),
+    )
 
 
 def _from_sklearn(tree: Any, scale: float) -> Tree:

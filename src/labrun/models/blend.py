@@ -18,6 +18,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from labrun import cores
+from labrun.models.interfaces import PredictsSpread
 from labrun.models.kernel import KernelModel
 from labrun.models.voting import tree_predictions
 
@@ -110,7 +111,7 @@ class _Blend(BaseEstimator, ABC):
         return self._blended(votes, self.kernel_.predict(X), self.rules_).mean(axis=0), votes
 
 
-class BlendRegressor(RegressorMixin, _Blend):
+class BlendRegressor(PredictsSpread, RegressorMixin, _Blend):
     """Minimises the absolute error. Half of the trees split on the target's ranks.
 
     A rule holds the kernel's prediction within `reach` quantiles of the trees' median, and then

@@ -14,24 +14,30 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class RandomForest(TableModel):
+class _Forest(TableModel):
     n_estimators: Count
     max_depth: Count | None
     min_samples_leaf: Count
     max_features: Share | Literal["sqrt", "log2"]
 
-    family = "RandomForest"
     takes_gaps = True
 
-    def build(self, seed: int, is_classification: bool) -> BaseEstimator:
-        from sklearn import ensemble
 
-        forest = getattr(
-            ensemble, self.family + ("Classifier" if is_classification else "Regressor")
-        )
+@dataclass(frozen=True)
+class RandomForest(_Forest):
+    """scikit-learn's own, because the course's numbers depend on its exact trees."""
+
+    def build(self, seed: int, is_classification: bool) -> BaseEstimator:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        forest = RandomForestClassifier if is_classification else RandomForestRegressor
         return forest(**asdict(self), random_state=seed, n_jobs=cores.available())
 
 
 @dataclass(frozen=True)
-class ExtraTrees(RandomForest):
-    family = "ExtraTrees"
+class ExtraTrees(_Forest):
+    def build(self, seed: int, is_classification: bool) -> BaseEstimator:
+        from labrun.models.trees.estimators import ExtraTreesClassifier, ExtraTreesRegressor
+
+        forest = ExtraTreesClassifier if is_classification else ExtraTreesRegressor
+        return forest(**asdict(self), random_state=seed)

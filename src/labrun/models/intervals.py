@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
+from labrun.models.interfaces import PredictsSpread
 from labrun.models.voting import tree_predictions
 
 LEVEL = 0.9
@@ -15,7 +16,7 @@ LEVEL = 0.9
 def predict_with_scale(pipeline: Pipeline, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Return predictions, and how hard each row is: a forest's disagreement, and otherwise 1."""
     encoded, model = pipeline[0].transform(inputs), pipeline[-1]
-    if hasattr(model, "predict_with_spread"):
+    if isinstance(model, PredictsSpread):
         return model.predict_with_spread(encoded)
     if (by_tree := tree_predictions(model, encoded)) is not None:
         return by_tree.mean(axis=0), by_tree.std(axis=0)

@@ -72,7 +72,7 @@ def study(config: SupervisedConfig, progress: Progress) -> Study:
         importance = add_importance(
             result, Attribution.joined(explained), config.shap.threshold, label
         )
-        if hasattr(pipeline[-1], "forest_"):
+        if hasattr(pipeline[-1], "kernel_"):
             result.sections[-1].text += " The values explain the blend's forest, by its mean."
     add_data(result, len(prepared.samples), len(samples), samples.rejections, "rows")
     return Study(result, samples, importance)

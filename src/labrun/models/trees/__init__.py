@@ -1,0 +1,1 @@
+"""Extremely randomised trees (Geurts, Ernst and Wehenkel 2006), compiled by Numba."""
