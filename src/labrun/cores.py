@@ -1,6 +1,7 @@
 """Sharing work among the cores that this process may use."""
 
 import functools
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 _BLOCK = 512
+_THREAD_NAME = "labrun-core"
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -24,8 +26,11 @@ def available() -> int:
 
 
 def thread_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-    """Apply a function that releases the GIL to every item, and keep their order. Do not nest."""
-    if available() == 1:
+    """Apply a function that releases the GIL to every item, and keep their order.
+
+    Called from one of its own threads, it stays in that thread: the other cores are busy already.
+    """
+    if available() == 1 or threading.current_thread().name.startswith(_THREAD_NAME):
         return [function(item) for item in items]
     return list(_threads().map(function, items))
 
@@ -54,4 +59,4 @@ def _blas() -> Any:
 
 @functools.cache
 def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(available(), thread_name_prefix="labrun")
+    return ThreadPoolExecutor(available(), thread_name_prefix=_THREAD_NAME)
