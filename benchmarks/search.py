@@ -8,7 +8,7 @@ from benchmarks.measure import Comparison, median_seconds
 from benchmarks.pools import COURSE, PUBLISHED, problem
 from benchmarks.strategies import own_picks
 from labrun.materials.featurizer import FormulaFeaturizer
-from labrun.search.config import Choosing
+from labrun.search.config import SearchConfig
 from labrun.search.surrogates import Forest, Lolopy
 
 STEPS = 9
@@ -33,7 +33,7 @@ def large_forest(seed):
 
 
 def suggesting(seed):
-    searcher = Choosing(["auto"], "max", 1, 5).searcher("auto", Forest())
+    searcher = SearchConfig(["auto"], "max", 1, 5).searcher("auto", Forest())
     rng = np.random.default_rng(seed)
     for features in (magpie_features(102_000, seed), rng.random((102_000, 6))):
         known, candidates = features[:2000], features[2000:]

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.pools import COURSE, PUBLISHED, problem
-from labrun.search.config import Choosing
+from labrun.search.config import SearchConfig
 from labrun.search.surrogates import Forest
 
 BUDGET = 150
@@ -25,7 +25,7 @@ COLUMNS = ["pool", "contender", "seed", "evaluations", "seconds"]
 
 
 def own_picks(strategy, features, merit, start, seed):
-    searcher = Choosing([strategy], "max", 10, 1).searcher(strategy, Forest())
+    searcher = SearchConfig([strategy], "max", 10, 1).searcher(strategy, Forest())
     rng = np.random.default_rng(seed)
     known = np.isin(np.arange(len(merit)), start)
     while True:

@@ -5,7 +5,7 @@ defaults:
   - /surrogate: forest
   - _self_
 
-_target_: labrun.tasks.sl.config.SequentialLearning
+_target_: labrun.tasks.sl.task.SequentialLearning
 
 sl:
   strategies: [mei, mli, mu]  # or auto, ei, ucb, thompson, random

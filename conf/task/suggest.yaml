@@ -6,7 +6,7 @@ defaults:
   - /surrogate: blend
   - _self_
 
-_target_: labrun.tasks.suggest.config.Suggest
+_target_: labrun.tasks.suggest.task.Suggest
 
 campaign: null  # what links the rounds; null: the file's name, target and goal
 

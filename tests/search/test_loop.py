@@ -4,7 +4,7 @@ import pytest
 from labrun import cores
 from labrun.search.loop import Ranking, Searcher
 from labrun.search.statistics import Trajectory
-from labrun.search.strategies import Outlook, ei, mei, mli, mu
+from labrun.search.strategies import Forecast, ei, mei, mli, mu
 from labrun.search.surrogates import Forest, Surrogate
 
 
@@ -41,12 +41,12 @@ def test_a_tied_vote_goes_to_the_higher_mean():
 
 
 def test_scores_with_and_without_spread():
-    outlook = Outlook(
+    forecast = Forecast(
         np.array([2.0, 1.0, 0.0, 0.0]), np.array([0.0, 0.0, 0.0, 2.0]), None, np.ones(1), None, None
     )
-    assert mli(outlook).tolist() == [np.inf, -np.inf, -np.inf, -0.5]
+    assert mli(forecast).tolist() == [np.inf, -np.inf, -np.inf, -0.5]
     sampled = (np.random.default_rng(0).normal(0, 2, 200_000) - 1).clip(0).mean()
-    assert ei(outlook) == pytest.approx([1, 0, 0, sampled], abs=0.005)
+    assert ei(forecast) == pytest.approx([1, 0, 0, sampled], abs=0.005)
 
 
 def test_a_batch_spreads_out():

@@ -1,4 +1,4 @@
-"""The settings of choosing what to measure, in a simulation and a real campaign alike."""
+"""The `sl` settings that replays and real campaigns share."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Choosing:
+class SearchConfig:
     strategies: list[Literal["auto", "mei", "mli", "mu", "ei", "ucb", "thompson", "random"]]
     goal: Literal["max", "min"]
     n_fits: Count

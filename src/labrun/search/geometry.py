@@ -1,4 +1,4 @@
-"""How near materials are to each other, whatever the units and skew of their features."""
+"""Distances between rows that do not depend on the units or skew of the features."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ _ROWS_RANKED = 500
 _SHARE_BY_RANK = 0.8
 
 
-def places(known: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def standardise(known: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Standardise each feature, mostly by its rank among the measured and unmeasured rows."""
     sample = np.concatenate([thinned(known, _ROWS_RANKED), thinned(candidates, _ROWS_RANKED)])
     rows = np.concatenate([known.T, candidates.T], axis=1)
@@ -21,7 +21,7 @@ def places(known: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.nd
     return placed.T[: len(known)], placed.T[len(known) :]
 
 
-def similarity(rows: np.ndarray, others: np.ndarray, length: float) -> np.ndarray:
+def matern(rows: np.ndarray, others: np.ndarray, length: float) -> np.ndarray:
     """Return the Matérn 3/2 kernel of the root-mean-square difference between rows."""
     distance = rows @ (-2 * others.T)
     distance += np.einsum("ij,ij->i", rows, rows)[:, None]
@@ -33,14 +33,13 @@ def similarity(rows: np.ndarray, others: np.ndarray, length: float) -> np.ndarra
 
 def unmeasured_share(known: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """Return, for each candidate, the share of its neighbours that nobody has measured."""
-    measured, unmeasured = places(known, candidates)
+    measured, unmeasured = standardise(known, candidates)
     overall = len(candidates) / (len(known) + len(candidates))
     samples = [(thinned(rows, _ROWS_RANKED), len(rows)) for rows in (measured, unmeasured)]
 
     def share(part: slice) -> np.ndarray:
         done, around = (
-            similarity(unmeasured[part], sample, 0.45).mean(axis=1) * count
-            for sample, count in samples
+            matern(unmeasured[part], sample, 0.45).mean(axis=1) * count for sample, count in samples
         )
         around = (around - 1).clip(0)  # less the candidate itself
         return (around + 0.1 * overall) / (around + done + 0.1)
@@ -49,7 +48,7 @@ def unmeasured_share(known: np.ndarray, candidates: np.ndarray) -> np.ndarray:
 
 
 def thinned(rows: np.ndarray, most: int) -> np.ndarray:
-    """Thin the rows out. A fixed stride would fall in step with a grid."""
+    """Return a random sample. Every nth row would repeat the pattern of a grid."""
     if len(rows) <= most:
         return rows
     return rows[np.random.default_rng(0).choice(len(rows), most, replace=False)]

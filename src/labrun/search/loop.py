@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from labrun.search import strategies
-from labrun.search.strategies import Outlook, Score
+from labrun.search.strategies import Forecast, Score
 from labrun.search.surrogates import Surrogate
 
 _SHARE_BARRED_BY_A_PICK = 0.05
@@ -80,9 +80,9 @@ class Searcher:
     ) -> Ranking:
         seeds = rng.integers(2**30, size=self.n_fits).tolist()
         forecasts = self.surrogate.forecasts(known, values, candidates, seeds)
-        outlooks = (Outlook(*fit, known, values, candidates, rng) for fit in forecasts)
+        per_fit = (Forecast(*fit, known, values, candidates, rng) for fit in forecasts)
         mean, spread = np.mean(forecasts, axis=0)
-        return Ranking(mean, spread, np.array([self.score(outlook) for outlook in outlooks]))
+        return Ranking(mean, spread, np.array([self.score(forecast) for forecast in per_fit]))
 
     def choose(
         self,

@@ -1,4 +1,4 @@
-"""What repeated searches of one pool show."""
+"""Statistics of repeated searches of one pool."""
 
 import itertools
 from dataclasses import dataclass

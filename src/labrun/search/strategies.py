@@ -12,7 +12,7 @@ _UCB_DEVIATIONS = 2.0
 _TOO_FEW_TO_CROWD = 0.05
 
 
-class Outlook(NamedTuple):
+class Forecast(NamedTuple):
     """Each candidate's predicted mean and spread, with all that the search knows."""
 
     mean: np.ndarray
@@ -27,60 +27,60 @@ class Outlook(NamedTuple):
         return self.values.max()
 
 
-Score = Callable[[Outlook], np.ndarray]
+Score = Callable[[Forecast], np.ndarray]
 
 
-def mei(outlook: Outlook) -> np.ndarray:
+def mei(forecast: Forecast) -> np.ndarray:
     """Maximum expected improvement, as the course defines it: the greedy choice."""
-    return outlook.mean
+    return forecast.mean
 
 
-def mli(outlook: Outlook) -> np.ndarray:
+def mli(forecast: Forecast) -> np.ndarray:
     """Maximum likelihood of improvement. With no spread, improving is certain or impossible."""
-    gain = outlook.mean - outlook.best
+    gain = forecast.mean - forecast.best
     certain = np.where(gain > 0, np.inf, -np.inf)
-    return np.divide(gain, outlook.spread, out=certain, where=outlook.spread > 0)
+    return np.divide(gain, forecast.spread, out=certain, where=forecast.spread > 0)
 
 
-def mu(outlook: Outlook) -> np.ndarray:
+def mu(forecast: Forecast) -> np.ndarray:
     """Maximum uncertainty."""
-    return outlook.spread
+    return forecast.spread
 
 
-def ei(outlook: Outlook) -> np.ndarray:
+def ei(forecast: Forecast) -> np.ndarray:
     """The true expected improvement, of a normal distribution."""
-    z = mli(outlook).clip(-40, 40)
+    z = mli(forecast).clip(-40, 40)
     density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    return (outlook.mean - outlook.best) * ndtr(z) + outlook.spread * density
+    return (forecast.mean - forecast.best) * ndtr(z) + forecast.spread * density
 
 
-def ucb(outlook: Outlook) -> np.ndarray:
+def ucb(forecast: Forecast) -> np.ndarray:
     """The upper confidence bound."""
-    return outlook.mean + _UCB_DEVIATIONS * outlook.spread
+    return forecast.mean + _UCB_DEVIATIONS * forecast.spread
 
 
-def thompson(outlook: Outlook) -> np.ndarray:
+def thompson(forecast: Forecast) -> np.ndarray:
     """A draw from each candidate's own forecast."""
-    return outlook.rng.normal(outlook.mean, outlook.spread)
+    return forecast.rng.normal(forecast.mean, forecast.spread)
 
 
-def random(outlook: Outlook) -> np.ndarray:
-    return outlook.rng.random(len(outlook.mean))
+def random(forecast: Forecast) -> np.ndarray:
+    return forecast.rng.random(len(forecast.mean))
 
 
-def auto(outlook: Outlook) -> np.ndarray:
+def auto(forecast: Forecast) -> np.ndarray:
     """An upper confidence bound, with a bonus where few of the neighbours have been measured.
 
     It explores more as measurements pile up, and the more features there are.
     """
-    n_known, n_features = outlook.known.shape
+    n_known, n_features = forecast.known.shape
     deviations = np.clip(1.8 + 0.6 * np.log(n_known / 25) + 0.35 * np.log(n_features / 12), 0.5, 3)
-    bound = outlook.mean + deviations * outlook.spread
+    bound = forecast.mean + deviations * forecast.spread
     measured = n_known / (n_known + len(bound))
     if measured < _TOO_FEW_TO_CROWD:
         return bound
-    unit = outlook.values.clip(np.median(outlook.values)).std()
-    return bound + 3 * measured * unit * unmeasured_share(outlook.known, outlook.candidates)
+    unit = forecast.values.clip(np.median(forecast.values)).std()
+    return bound + 3 * measured * unit * unmeasured_share(forecast.known, forecast.candidates)
 
 
 SCORES: dict[str, Score] = {

@@ -17,7 +17,7 @@ from labrun.schema import Several
 if TYPE_CHECKING:
     import numpy as np
 
-    Forecast = tuple[np.ndarray, np.ndarray]
+    Prediction = tuple[np.ndarray, np.ndarray]
 
 _MOST_PROCESS_ROWS = 5_000
 
@@ -29,7 +29,7 @@ class Surrogate(ABC):
     @abstractmethod
     def forecasts(
         self, known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seeds: Sequence[int]
-    ) -> list[Forecast]:
+    ) -> list[Prediction]:
         """Fit once for each seed, and return the candidates' predicted means and spreads."""
 
 
@@ -39,10 +39,10 @@ class Forest(Surrogate):
 
     def forecasts(
         self, known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seeds: Sequence[int]
-    ) -> list[Forecast]:
+    ) -> list[Prediction]:
         import numpy as np
 
-        from labrun.search.kernel import grow_and_predict
+        from labrun.search.lolo_forest import grow_and_predict
 
         columns, open_columns = (np.array(rows.T, float, order="C") for rows in (known, candidates))
         order = columns.argsort(axis=1, kind="stable").astype(np.uint32)
@@ -62,7 +62,7 @@ class GaussianProcess(Surrogate):
 
     def forecasts(
         self, known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seeds: Sequence[int]
-    ) -> list[Forecast]:
+    ) -> list[Prediction]:
         import numpy as np
         from sklearn.gaussian_process import GaussianProcessRegressor, kernels
         from sklearn.pipeline import make_pipeline
@@ -93,8 +93,8 @@ class GaussianProcess(Surrogate):
 class Blend(Surrogate):
     def forecasts(
         self, known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seeds: Sequence[int]
-    ) -> list[Forecast]:
-        from labrun.search.blend import forecast
+    ) -> list[Prediction]:
+        from labrun.search.ensemble import forecast
 
         return [forecast(known, values, candidates, seed) for seed in seeds]
 
@@ -114,7 +114,7 @@ class Lolopy(Surrogate):
 
     def forecasts(
         self, known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seeds: Sequence[int]
-    ) -> list[Forecast]:
+    ) -> list[Prediction]:
         import numpy as np
         from lolopy.learners import RandomForestRegressor
 

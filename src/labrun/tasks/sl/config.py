@@ -4,16 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from labrun.errors import ConfigError
-from labrun.progress import Progress
-from labrun.result import Result
 from labrun.schema import Count, Several
-from labrun.search.config import Choosing
+from labrun.search.config import SearchConfig
 from labrun.search.surrogates import Surrogate
-from labrun.tasks.supervised.task import Supervised
+from labrun.tasks.supervised.config import SupervisedConfig
 
 
 @dataclass(frozen=True)
-class Search(Choosing):
+class ReplayConfig(SearchConfig):
     pool_size: Several | None
     start: Literal["worst", "random"]
     n_start: Several
@@ -31,9 +29,9 @@ class Search(Choosing):
 
 
 @dataclass(frozen=True)
-class SequentialLearning(Supervised):
+class SequentialLearningConfig(SupervisedConfig):
     surrogate: Surrogate
-    sl: Search
+    sl: ReplayConfig
 
     def __post_init__(self) -> None:
         if self.sl.n_start < self.surrogate.min_rows:
@@ -45,9 +43,3 @@ class SequentialLearning(Supervised):
             )
         if self.dataset.course_ranking and not self.shap.enabled:
             raise ConfigError("The course's search takes its features from SHAP: enable it.")
-
-    def run(self, progress: Progress) -> Result:
-        with progress.stage("imports"):
-            from labrun.tasks.sl.simulate import simulate
-
-        return simulate(self, progress)

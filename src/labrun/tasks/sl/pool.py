@@ -11,12 +11,12 @@ from labrun.errors import DataError
 from labrun.explain.attribution import count_relevant
 from labrun.explain.trees import tree_shap
 from labrun.models.forest import ExtraTrees
-from labrun.tasks.sl.config import SequentialLearning
+from labrun.tasks.sl.config import SequentialLearningConfig
 
 FeatureSets = dict[str, list[str]]
 
 
-def draw_pool(samples: Samples, config: SequentialLearning) -> Samples:
+def draw_pool(samples: Samples, config: SequentialLearningConfig) -> Samples:
     """Return the pool, with every input a number."""
     if samples.is_classification:
         raise DataError("A search needs a target that is a number, and this one is a class.")
@@ -27,7 +27,7 @@ def draw_pool(samples: Samples, config: SequentialLearning) -> Samples:
 
 
 def starting_set(
-    merit: np.ndarray, config: SequentialLearning, rng: np.random.Generator
+    merit: np.ndarray, config: SequentialLearningConfig, rng: np.random.Generator
 ) -> np.ndarray:
     """Choose among the rows that are not optima. Of tied worst rows, the earlier is known."""
     others = np.flatnonzero(merit < merit.max())

@@ -12,13 +12,13 @@ from labrun.progress import Progress
 from labrun.result import Result
 from labrun.search.loop import Pick
 from labrun.search.statistics import Trajectory
-from labrun.tasks.sl.config import SequentialLearning
+from labrun.tasks.sl.config import SequentialLearningConfig
 from labrun.tasks.sl.pool import blind_sets, course_sets, draw_pool, starting_set
-from labrun.tasks.sl.write_up import add_searches
+from labrun.tasks.sl.report import add_searches
 from labrun.tasks.supervised.study import study
 
 
-def simulate(config: SequentialLearning, progress: Progress) -> Result:
+def simulate(config: SequentialLearningConfig, progress: Progress) -> Result:
     sl, ranked = config.sl, study(config, progress)
     result, pool = ranked.result, draw_pool(ranked.samples, config)
     merit = sl.sign * pool.target.to_numpy(float)

@@ -9,11 +9,9 @@ from labrun.data.datasets import UserTable
 from labrun.data.source import checksum, digest
 from labrun.errors import ConfigError
 from labrun.materials.config import Features
-from labrun.progress import Progress
-from labrun.result import Result
-from labrun.search.config import Choosing
+from labrun.schema import Seed
+from labrun.search.config import SearchConfig
 from labrun.search.surrogates import Surrogate
-from labrun.tasks.base import Task
 
 MAX_CANDIDATES = 500_000
 MAX_BATCH = 1_000
@@ -51,13 +49,14 @@ class Candidates:
 
 
 @dataclass(frozen=True)
-class Suggest(Task):
+class Suggest:
+    seed: Seed
     dataset: UserTable
     features: Features
     surrogate: Surrogate
     campaign: str | None
     candidates: Candidates
-    sl: Choosing
+    sl: SearchConfig
 
     def __post_init__(self) -> None:
         if len(self.sl.strategies) > 1:
@@ -69,12 +68,6 @@ class Suggest(Task):
                 "task=suggest learns a number from every measured row. "
                 "Leave out dataset.n_rows and dataset.kind."
             )
-
-    def run(self, progress: Progress) -> Result:
-        with progress.stage("imports"):
-            from labrun.tasks.suggest.advise import advise
-
-        return advise(self, progress)
 
     def files_checksum(self) -> str:
         own, other = self.dataset.files_checksum(), self.candidates.path

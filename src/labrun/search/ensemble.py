@@ -3,12 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-import sklearn
 from scipy.linalg import cholesky, solve_triangular
-from sklearn.tree import ExtraTreeRegressor
 
 from labrun import cores
-from labrun.search.geometry import places, similarity, thinned
+from labrun.models.trees.forest import Forest
+from labrun.search.geometry import matern, standardise, thinned
 
 _TREES = 30
 _SHARE_OF_TREES = 0.3
@@ -25,7 +24,7 @@ def forecast(
     known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each candidate's predicted mean and spread."""
-    measured, unmeasured = places(known, candidates)
+    measured, unmeasured = standardise(known, candidates)
     warp = _Warp(values)
     merit = warp.apply(values)
     trees, importance = _fit_trees(measured, merit, seed)
@@ -45,7 +44,7 @@ def forecast(
 
 
 class _Warp:
-    """Stretches the better half of the values, so that a few failures do not set the scale."""
+    """Scales up the values above the median, so that a few failed runs do not dominate the fit."""
 
     def __init__(self, values: np.ndarray) -> None:
         self.middle = np.median(values)
@@ -61,32 +60,22 @@ class _Warp:
 
 
 def _fit_trees(rows: np.ndarray, merit: np.ndarray, seed: int) -> tuple[Predict, np.ndarray]:
-    """Grow the trees one by one: a forest's checks would take longer than small trees do."""
-    rows, n_features = np.asfortranarray(rows), rows.shape[1]
-    tried, state = min(max(n_features // 3, 3), n_features), np.random.RandomState(seed)
-    with sklearn.config_context(skip_parameter_validation=True):
-        trees = [
-            ExtraTreeRegressor(max_features=tried, random_state=state)
-            .fit(rows, merit, check_input=False)
-            .tree_
-            for _ in range(_TREES)
-        ]
-    gains = np.sum([tree.compute_feature_importances(normalize=False) for tree in trees], axis=0)
+    forest = Forest.grow(rows, merit, _TREES, max(rows.shape[1] // 3, 3), seed)
 
     def predict(others: np.ndarray) -> np.ndarray:
-        answers = np.array([tree.predict(others).ravel() for tree in trees])
+        answers = forest.tree_predictions(others)
         return np.column_stack([answers.mean(axis=0), answers.std(axis=0)])
 
-    return predict, gains / (gains.sum() or 1)
+    return predict, forest.importances
 
 
 def _fit_process(rows: np.ndarray, merit: np.ndarray) -> Predict:
-    """Its level and scale are fitted. Its length is set, which few rows cannot mislead."""
+    """Fit the mean and variance. The length scale is fixed, since few rows can mislead a fit."""
     best, rest = np.split(np.argsort(-merit, kind="stable"), [_MOST_PROCESS_ROWS // 2])
     kept = np.concatenate([best, thinned(rest, _MOST_PROCESS_ROWS // 2)])
     rows, merit, identity = rows[kept], merit[kept], np.eye(len(kept))
     length = 1.1 * (rows.shape[1] / 12) ** 0.4
-    factor = cholesky(similarity(rows, rows, length) + _NOISE * identity, lower=True)
+    factor = cholesky(matern(rows, rows, length) + _NOISE * identity, lower=True)
     whiten = solve_triangular(factor, identity, lower=True)
     ones, white = whiten.sum(axis=1), whiten @ merit
     level = ones @ white / (ones @ ones)
@@ -95,7 +84,7 @@ def _fit_process(rows: np.ndarray, merit: np.ndarray) -> Predict:
     rows, whiten = rows.astype(np.float32), whiten.astype(np.float32)
 
     def predict(others: np.ndarray) -> np.ndarray:
-        explained = similarity(others, rows, length) @ whiten.T
+        explained = matern(others, rows, length) @ whiten.T
         left = (1 - np.einsum("ij,ij->i", explained, explained)).clip(0)
         return np.column_stack(
             [level + explained @ white.astype(np.float32), np.sqrt(variance * left)]

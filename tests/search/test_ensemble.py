@@ -6,11 +6,11 @@ from hypothesis.extra.numpy import arrays
 from sklearn.gaussian_process.kernels import Matern
 
 from labrun import cores
-from labrun.search.blend import forecast
-from labrun.search.config import Choosing
-from labrun.search.geometry import similarity, unmeasured_share
+from labrun.search.config import SearchConfig
+from labrun.search.ensemble import forecast
+from labrun.search.geometry import matern, unmeasured_share
 
-AUTO = Choosing(["auto"], "max", 10, 1).searcher("auto", None)
+AUTO = SearchConfig(["auto"], "max", 10, 1).searcher("auto", None)
 
 
 def hill(rows):
@@ -19,7 +19,7 @@ def hill(rows):
 
 def test_the_kernel_is_scikit_learns():
     rows = np.random.default_rng(0).normal(size=(20, 4))
-    assert similarity(rows, rows[:5], 0.7) == pytest.approx(Matern(0.7 * 2, nu=1.5)(rows, rows[:5]))
+    assert matern(rows, rows[:5], 0.7) == pytest.approx(Matern(0.7 * 2, nu=1.5)(rows, rows[:5]))
 
 
 @pytest.mark.parametrize("n_known", [60, 900])

@@ -9,7 +9,7 @@ from labrun.figures import search as charts
 from labrun.intervals import mean_with_interval
 from labrun.result import Result, Section
 from labrun.search.statistics import Trajectory, padded, paired_differences
-from labrun.tasks.sl.config import Search, SequentialLearning
+from labrun.tasks.sl.config import ReplayConfig, SequentialLearningConfig
 
 Trajectories = dict[tuple[str, str], list[Trajectory]]
 """Each pair of features and strategy's repeats."""
@@ -27,7 +27,7 @@ _TAKES = {
 
 
 def add_searches(
-    result: Result, trajectories: Trajectories, pool: Samples, config: SequentialLearning
+    result: Result, trajectories: Trajectories, pool: Samples, config: SequentialLearningConfig
 ) -> None:
     sl, example = config.sl, next(iter(trajectories.values()))[0]
     by_chance = example.by_chance(sl.budget)
@@ -93,7 +93,11 @@ def add_searches(
 
 
 def _summary_row(
-    result: Result, key: tuple[str, str], repeats: list[Trajectory], sl: Search, by_chance: float
+    result: Result,
+    key: tuple[str, str],
+    repeats: list[Trajectory],
+    sl: ReplayConfig,
+    by_chance: float,
 ) -> dict[str, object]:
     """Log one pair of features and strategy's metrics, and return them as a row."""
     mean, low, high = mean_with_interval([search.evaluations for search in repeats])
@@ -117,7 +121,7 @@ def _summary_row(
     }
 
 
-def _method(pool_size: int, sl: Search, course_ranking: bool) -> str:
+def _method(pool_size: int, sl: ReplayConfig, course_ranking: bool) -> str:
     start = f"the worst {sl.n_start}" if sl.start == "worst" else f"{sl.n_start} at random"
     end = f"it has made {sl.budget} measurements" if sl.budget else "it finds the best"
     sets = (

@@ -8,13 +8,13 @@ from labrun.result import Result, Section
 from labrun.tasks.sections.data import add_data
 from labrun.tasks.suggest.board import Board
 from labrun.tasks.suggest.config import Suggest
-from labrun.tasks.suggest.rounds import History
+from labrun.tasks.suggest.history import History
 from labrun.tasks.suggest.sheet import ADDED_COLUMNS
 
 _ROWS_SHOWN = 50
 
 
-def write_up(
+def round_report(
     board: Board, ranked: pd.DataFrame, history: History, number: int, config: Suggest
 ) -> Result:
     target, goal = board.layout.target, "highest" if config.sl.goal == "max" else "lowest"

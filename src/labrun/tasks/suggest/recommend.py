@@ -5,24 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from sklearn.ensemble import ExtraTreesRegressor
 
-from labrun import cores
 from labrun.explain.trees import tree_shap
+from labrun.models.trees.forest import Forest
 from labrun.progress import Progress
 from labrun.result import Handover, Result
 from labrun.search.loop import Ranking
 from labrun.search.surrogates import Surrogate
 from labrun.tasks.suggest.board import Board, keys, read_board
 from labrun.tasks.suggest.config import Suggest
-from labrun.tasks.suggest.rounds import History
-from labrun.tasks.suggest.write_up import write_up
+from labrun.tasks.suggest.history import History
+from labrun.tasks.suggest.report import round_report
 
 _REASONS = 3
 _FEWEST_ROWS_VALIDATED, _MOST_ROWS_VALIDATED = 10, 300
 
 
-def advise(config: Suggest, progress: Progress) -> Result:
+def recommend(config: Suggest, progress: Progress) -> Result:
     board = read_board(config, progress)
     with progress.stage("search"):
         ranked = rank(board, config)
@@ -31,7 +30,7 @@ def advise(config: Suggest, progress: Progress) -> Result:
     history = History.read(earlier.notes) if earlier else History()
     number = history.enter(board)
     history.add(number, board, ranked.dropna(subset="rank"))
-    result = write_up(board, ranked, history, number, config)
+    result = round_report(board, ranked, history, number, config)
     result.handover = Handover(campaign, history.stored())
     result.tags |= {"campaign": campaign, "campaign.round": str(number)}
     if earlier:
@@ -93,8 +92,8 @@ def _reasons(
     known: np.ndarray, values: np.ndarray, batch: np.ndarray, names: pd.Index, seed: int
 ) -> list[str]:
     """Name the features that move each row furthest from the average, by SHAP on extra trees."""
-    forest = ExtraTreesRegressor(30, max_features=0.34, random_state=seed, n_jobs=cores.available())
-    effects = tree_shap(forest.fit(known, values), batch)[0][..., 0]
+    forest = Forest.grow(known, values, 30, known.shape[1] // 3, seed)
+    effects = tree_shap(forest, batch)[0][..., 0]
     return [
         "; ".join(
             f"{names[i]} = {row[i]:.4g} ({effect[i]:+.2g})"
