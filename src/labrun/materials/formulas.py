@@ -1,4 +1,4 @@
-"""Reading formulas. pymatgen parses them; the checks here guard against its silent misreads."""
+"""Reading formulas. The amounts equal pymatgen's, but what it would silently misread is refused."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from pymatgen.core import Composition
 
 from labrun.materials.elements import ATOMIC_NUMBERS
 from labrun.materials.spelling import (
@@ -22,11 +21,13 @@ from labrun.materials.spelling import (
 MAX_LENGTH = 1000
 MAX_ELEMENTS = 30
 MAX_AMOUNT = 1e12
+MIN_AMOUNT = 1e-8
 
 _EMPTY = {"", "nan", "NaN", "NA", "N/A", "n/a", "None", "-"}
 _AMOUNT = r"(?:0*+\.\d++|(?:0|[1-9]\d*+)(?:\.\d++)?(?:e-\d++)?)?"
 _SYMBOL = "|".join(sorted([*ATOMIC_NUMBERS, "D"], key=len, reverse=True))
 _PLAIN = re.compile(rf"(?:\(*+(?:{_SYMBOL}){_AMOUNT}(?:\){_AMOUNT})*+)++", re.ASCII)
+_TOKEN = re.compile(r"([A-Z][a-z]?|[()])([\d.e-]*)")
 _MAY_BE_HYDRATE = re.compile(
     r"(?<![\d.])[1-9]\d*\.\d+\(?(?:[HD]2O|NH3)(?![\d.a-z])|O[1-9]\d*\.\d\d?[A-Z][a-z]?\d?O\d"
 )
@@ -76,15 +77,23 @@ def read_formula(typed: object, reading: Reading = Reading()) -> dict[int, float
 
 
 def _amounts(text: str) -> dict[int, float]:
-    try:
-        # Composition's own parser, without the cost of building an object for each element.
-        by_symbol = Composition._parse_formula(text)
-    except ValueError:
-        raise FormulaError("an amount is out of range") from None
+    groups: list[list[tuple[str, float]]] = [[]]
+    # The whole formula is one more bracket, so that its repeated elements are summed too.
+    for token, digits in [*_TOKEN.findall(text), (")", "")]:
+        amount = float(digits) if digits else 1.0
+        if token == "(":
+            groups.append([])
+        elif token != ")":
+            groups[-1].append((token, amount))
+        else:
+            by_symbol: dict[str, float] = {}
+            for symbol, count in groups.pop():
+                by_symbol[symbol] = by_symbol.get(symbol, 0.0) + count * amount
+            if groups:
+                groups[-1] += by_symbol.items()
     if "D" in by_symbol:
         by_symbol["H"] = by_symbol.get("H", 0.0) + by_symbol.pop("D")
-    smallest = Composition.amount_tolerance
-    amounts = {ATOMIC_NUMBERS[symbol]: n for symbol, n in by_symbol.items() if n >= smallest}
+    amounts = {ATOMIC_NUMBERS[symbol]: n for symbol, n in by_symbol.items() if n >= MIN_AMOUNT}
     if not amounts:
         raise FormulaError("every amount is zero")
     if len(amounts) > MAX_ELEMENTS:

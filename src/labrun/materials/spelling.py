@@ -1,4 +1,4 @@
-"""Rewriting a formula as people type it into one that pymatgen reads correctly, or refusing it."""
+"""Rewriting a formula as people type it into a plain one, or refusing it."""
 
 import re
 import unicodedata
