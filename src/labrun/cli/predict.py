@@ -5,15 +5,10 @@ import importlib
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
 
 from labrun.config import loader
 from labrun.data.cache import replacing
-from labrun.data.roles import with_heading
 from labrun.data.samples import tally
-from labrun.data.tables.reader import read_table
 from labrun.errors import ConfigError, TrackingError
 from labrun.reports.tables import write_table
 from labrun.runner.recorder import in_background
@@ -56,7 +51,7 @@ def main(arguments: Sequence[str]) -> int:
             raise TrackingError(f"That run's model is loaded by {module}, which is not labrun's.")
         model = importlib.import_module(module)._load_pyfunc(files)
     answers = (
-        model.describe(file) if module == _PICTURES else _for_table(model, file, options.sheet)
+        model.describe(file) if module == _PICTURES else model.describe_file(file, options.sheet)
     )
 
     ending = _FORMATS.get(file.suffix.lower(), ".csv")
@@ -72,11 +67,3 @@ def main(arguments: Sequence[str]) -> int:
     if "outside_domain" in answers and (outside := (answers.outside_domain != "").sum()):
         print(f"{outside:,} lie outside the training data; see the column outside_domain.")
     return 0
-
-
-def _for_table(model: Any, file: Path, sheet: str | None) -> pd.DataFrame:
-    table = read_table(file, sheet, model.inputs.columns)
-    if model.inputs.formula:
-        table = with_heading(table)
-    answers = model.describe(table).infer_objects()
-    return table.infer_objects().join(answers, lsuffix=" (yours)")

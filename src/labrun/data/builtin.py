@@ -1,19 +1,20 @@
 """Loading the built-in tables."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from labrun.data.datasets import Exercise, PublishedTable
+from labrun.data.config import PublishedTableConfig
 from labrun.data.download import fetch
-from labrun.data.inputs import Inputs
+from labrun.data.representations import spelling
 from labrun.data.samples import Samples
 from labrun.data.source import Source, checksum
 from labrun.data.tables.numbers import read_numbers
 from labrun.data.tables.reader import read_table
 
 
-def load_published(dataset: PublishedTable) -> Samples:
+def load_published(dataset: PublishedTableConfig) -> Samples:
     table = read_table(fetch(dataset.file, dataset.url, dataset.sha256))
     for name in [*dataset.inputs, dataset.target]:
         if (numbers := read_numbers(table, name)).notna().all():
@@ -31,18 +32,14 @@ def load_published(dataset: PublishedTable) -> Samples:
     )
 
 
-def load_exercise(exercise: Exercise) -> Samples:
-    inputs = pd.DataFrame(exercise.inputs).rename(columns=lambda column: f"x{column + 1}")
-    inputs, _ = Inputs.of(inputs, None).read(inputs.astype(object))
+def load_exercise(title: str, rows: list[list[Any]], classes: list[int | str]) -> Samples:
+    cells = pd.DataFrame(rows).rename(columns=lambda column: f"x{column + 1}")
     return Samples(
-        Source.of_values("exercise", [exercise.inputs, exercise.classes]),
-        exercise.title,
-        inputs=inputs,
-        target=pd.Series(exercise.classes, name="class"),
-        names=pd.DataFrame(exercise.inputs)
-        .astype(str)
-        .agg(" ".join, axis="columns")
-        .rename("input"),
+        Source.of_values("exercise", [rows, classes]),
+        title,
+        inputs=cells.apply(lambda c: c.map(spelling) if c.dtype == object else c.astype(float)),
+        target=pd.Series(classes, name="class"),
+        names=cells.astype(str).agg(" ".join, axis="columns").rename("input"),
         is_classification=True,
     )
 

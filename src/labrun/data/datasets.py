@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
+from labrun.data.config import PublishedTableConfig, UserTableConfig
 from labrun.errors import ConfigError
 from labrun.schema import Several
 
@@ -36,20 +37,7 @@ class TableDataset(Dataset, ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PublishedTable(TableDataset):
-    """A file with a fixed address and checksum."""
-
-    title: str
-    credit: str
-    file: str
-    url: str
-    sha256: str
-    target: str
-    unit: str = ""
-    formula: str | None = None
-    names: str | None = None
-    inputs: list[str] = field(default_factory=list)
-
+class PublishedTable(PublishedTableConfig, TableDataset):
     def load(self) -> Samples:
         from labrun.data.builtin import load_published
 
@@ -57,17 +45,7 @@ class PublishedTable(TableDataset):
 
 
 @dataclass(frozen=True, kw_only=True)
-class UserTable(TableDataset):
-    path: str
-    sheet: str | None
-    formula: str | None
-    target: str | None
-    kind: Literal["auto", "regression", "classification"]
-    inputs: list[str] | None
-    ignore: list[str]
-    group: str | None
-    target_above: float | None
-
+class UserTable(UserTableConfig, TableDataset):
     def load(self) -> Samples:
         from labrun.data.user_table import load_user_table
 
@@ -104,7 +82,7 @@ class Exercise(TableDataset):
     def load(self) -> Samples:
         from labrun.data.builtin import load_exercise
 
-        return load_exercise(self)
+        return load_exercise(self.title, self.inputs, self.classes)
 
 
 @dataclass(frozen=True, kw_only=True)

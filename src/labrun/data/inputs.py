@@ -1,57 +1,68 @@
-"""The columns that a model takes, read the same way for training and for prediction."""
+"""A model's input columns together. Stored models name this class and hold its fields."""
 
-import unicodedata
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labrun.data.tables.numbers import is_gap, read_numbers
-
-Problems = dict[int, tuple[Any, str]]
-"""For a row's number, the value at fault and the reason."""
+from labrun.data.formula import Formula
+from labrun.data.representations import Category, Encoding, Number, Problems, Representation
+from labrun.materials.featurizer import FormulaFeaturizer
 
 
 @dataclass(frozen=True)
 class Inputs:
-    formula: str | None
-    numbers: list[str]
-    categories: list[str]
+    """Each method applies the method of that name to every representation."""
+
+    representations: list[Representation]
 
     @classmethod
     def of(cls, values: pd.DataFrame, formula: str | None) -> "Inputs":
-        others = values.drop(columns=formula or [])
-        categories = list(others.select_dtypes("object"))
-        return cls(formula, [name for name in others if name not in categories], categories)
+        """Tell the kinds of clean columns by their dtypes."""
+        kinds = {name: Category if values[name].dtype == object else Number for name in values}
+        return cls([(Formula if name == formula else kind)(name) for name, kind in kinds.items()])
 
     @property
     def columns(self) -> list[str]:
-        return [*([self.formula] if self.formula else []), *self.numbers, *self.categories]
+        return self.named(Representation)
+
+    @property
+    def formula(self) -> str | None:
+        return next(iter(self.named(Formula)), None)
+
+    def named(self, kind: type) -> list[str]:
+        return [each.name for each in self.representations if isinstance(each, kind)]
+
+    def featurized_by(self, featurizer: FormulaFeaturizer) -> "Inputs":
+        formula = Formula(self.formula or "", featurizer)
+        return Inputs([formula if isinstance(r, Formula) else r for r in self.representations])
 
     def read(self, table: pd.DataFrame) -> tuple[pd.DataFrame, Problems]:
-        """A gap among numbers is NaN, to be filled in later. Among categories it is a category."""
-        columns = {self.formula: table[self.formula]} if self.formula else {}
-        problems: Problems = {}
-        for name in self.numbers:
-            columns[name] = read_numbers(table, name)
-            for row, cell in table[name][columns[name].isna()].items():
-                if not is_gap(cell):
-                    problems.setdefault(row, (cell, f"{name} is not one number"))
-        for name in self.categories:
-            columns[name] = table[name].map(_category).astype(object)
+        columns, problems = {}, {}
+        for each in self.representations:
+            columns[each.name], found = each.read(table)
+            problems = found | problems
         return pd.DataFrame(columns), problems
 
+    def encode(self, values: pd.DataFrame, cache: bool = False) -> Encoding:
+        parts = [each.encode(values[each.name], cache) for each in self.representations]
+        features = pd.concat([part.features for part in parts], axis="columns", copy=False)
+        # The user's column may have the name of one of the formula's features.
+        names = features.columns
+        features.columns = names.where(~names.duplicated(), names + " (column)")
+        return Encoding(
+            features,
+            pd.concat([part.identity for part in parts], axis="columns"),
+            {row: problem for part in parts for row, problem in part.problems.items()},
+            next((part.materials for part in parts if part.materials is not None), None),
+        )
 
-def with_features(
-    inputs: pd.DataFrame, formula: str, labels: np.ndarray, features: np.ndarray
-) -> pd.DataFrame:
-    """Put the formula's features in place of the formula, ahead of the other columns."""
-    named = pd.DataFrame(features, inputs.index, labels)
-    others = inputs.drop(columns=formula).rename(
-        columns=lambda name: f"{name} (column)" if name in named else name
-    )
-    return pd.concat([named, others], axis="columns", copy=False)
+    def fit(self, values: pd.DataFrame) -> "Inputs":
+        return Inputs([each.fit(values[each.name]) for each in self.representations])
+
+    def excursions(self, values: pd.DataFrame) -> list[str]:
+        columns = (each.excursions(values[each.name]) for each in self.representations)
+        return ["; ".join(filter(None, reasons)) for reasons in zip(*columns, strict=True)]
 
 
 def all_numbers(inputs: pd.DataFrame) -> pd.DataFrame:
@@ -60,9 +71,13 @@ def all_numbers(inputs: pd.DataFrame) -> pd.DataFrame:
     return table.fillna(table.loc[:, table.isna().any()].median().fillna(0))
 
 
-def _category(cell: Any) -> str:
-    return (
-        ""
-        if pd.isna(cell)
-        else " ".join(unicodedata.normalize("NFKC", str(cell)).split()).casefold()
-    )
+def keys(identity: pd.DataFrame) -> pd.Series:
+    """Return a number for each row, equal for repeats of one experiment. Campaigns store them."""
+    rounded = identity.apply(lambda c: c.astype(np.float32) + 0 if c.dtype == float else c)
+    return pd.util.hash_pandas_object(rounded, index=False)
+
+
+def average_repeats(identity: pd.DataFrame, results: pd.Series | pd.DataFrame) -> pd.DataFrame:
+    """Return the first row of each experiment, holding the mean results of all its repeats."""
+    key = keys(identity)
+    return results.groupby(key).transform("mean")[~key.duplicated()]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from labrun.data.folds import Rows
-from labrun.data.inputs import Problems
+from labrun.data.representations import Problems
 from labrun.data.source import Source
 from labrun.errors import DataError
 

@@ -7,8 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from labrun.data import roles
-from labrun.data.datasets import UserTable
-from labrun.data.inputs import Inputs, Problems
+from labrun.data.config import UserTableConfig
+from labrun.data.formula import Formula
+from labrun.data.inputs import Inputs
+from labrun.data.representations import Category, Number, Problems
 from labrun.data.samples import Samples
 from labrun.data.source import Source, checksum
 from labrun.data.tables.columns import find_column, in_one_case, listed, without_unit
@@ -32,7 +34,7 @@ class Layout:
     unused: list[str]
 
     @classmethod
-    def of(cls, table: pd.DataFrame, dataset: UserTable) -> "Layout":
+    def of(cls, table: pd.DataFrame, dataset: UserTableConfig) -> "Layout":
         formula = roles.formula_column(table, dataset.formula)
         ignored = [find_column(table, name, "dataset.ignore") for name in dataset.ignore]
         group = dataset.group and find_column(table, dataset.group, "dataset.group")
@@ -69,20 +71,20 @@ class Layout:
         problems = (
             _target_problems(cells, answers, None if self.is_classification else above) | problems
         )
-        if table.columns[0] not in (self.target, *self.inputs.categories):
+        if table.columns[0] not in (self.target, *self.inputs.named(Category)):
             for row, cell in table.iloc[-5:, 0].items():
                 if isinstance(cell, str) and _SUMMARY_ROW.fullmatch(cell):
                     problems[row] = cell, "it sums up the other rows"
         return values, answers, problems
 
 
-def read_user_file(dataset: UserTable) -> tuple[pd.DataFrame, Source]:
+def read_user_file(dataset: UserTableConfig) -> tuple[pd.DataFrame, Source]:
     file = Path(dataset.path).expanduser().resolve()
     named = [name for name in (dataset.target, dataset.formula) if name]
     return read_table(file, dataset.sheet, named), Source(file.name, str(file), checksum(file))
 
 
-def load_user_table(dataset: UserTable) -> Samples:
+def load_user_table(dataset: UserTableConfig) -> Samples:
     table, source = read_user_file(dataset)
     layout = Layout.of(table, dataset)
     values, answers, problems = layout.read(table, dataset.target_above)
@@ -104,7 +106,7 @@ def load_user_table(dataset: UserTable) -> Samples:
 
 def _inputs(
     table: pd.DataFrame,
-    dataset: UserTable,
+    dataset: UserTableConfig,
     formula: str | None,
     target: str,
     free: list[str],
@@ -125,8 +127,9 @@ def _inputs(
             f"There is nothing to predict {target!r} from. Set dataset.formula or dataset.inputs. "
             f"The columns are: {listed(list(table))}."
         )
-    numbers = [name for name in chosen if name in numeric]
-    return Inputs(formula, numbers, [name for name in chosen if name not in numbers])
+    numbers = [Number(name) for name in chosen if name in numeric]
+    categories = [Category(name) for name in chosen if name not in numeric]
+    return Inputs([*([Formula(formula)] if formula else []), *numbers, *categories])
 
 
 def _target_problems(cells: pd.Series, answers: pd.Series, above: float | None) -> Problems:

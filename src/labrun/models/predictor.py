@@ -1,6 +1,7 @@
 """Predicting from a table as the user has it, formulas included."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,12 @@ import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
-from labrun.data.inputs import Inputs, Problems, with_features
-from labrun.data.roles import formula_column
+from labrun.data.inputs import Inputs
+from labrun.data.representations import Problems
+from labrun.data.roles import formula_column, with_heading
 from labrun.data.tables.columns import find_column, listed
+from labrun.data.tables.reader import read_table
 from labrun.errors import DataError
-from labrun.materials.featurizer import FormulaFeaturizer
-from labrun.materials.formulas import Compositions
-from labrun.models.domain import Domain
 from labrun.models.intervals import Calibration, predict_with_scale
 from labrun.models.pipeline import classify
 
@@ -24,10 +24,13 @@ _ROWS_AT_ONCE = 10_000
 @dataclass(frozen=True)
 class TablePredictor:
     inputs: Inputs
-    featurizer: FormulaFeaturizer | None
     pipeline: Pipeline
-    domain: Domain
     calibration: Calibration | None
+    example: dict[str, list[Any]]
+
+    def input_example(self) -> pd.DataFrame:
+        """Return a few training rows, under the training column names."""
+        return pd.DataFrame(self.example)
 
     def predict(self, model_input: Any, params: Any = None) -> np.ndarray:
         """Take a table with the training columns or, if the formula is the only one, formulas."""
@@ -47,6 +50,12 @@ class TablePredictor:
         """
         return self._in_parts(table, in_detail=True)
 
+    def describe_file(self, file: Path, sheet: str | None) -> pd.DataFrame:
+        """Return the user's table with the columns of `describe` added."""
+        table = read_table(file, sheet, self.inputs.columns)
+        table = with_heading(table) if self.inputs.formula else table
+        return table.infer_objects().join(self.describe(table).infer_objects(), lsuffix=" (yours)")
+
     def _in_parts(self, table: pd.DataFrame, in_detail: bool) -> pd.DataFrame:
         values, problems = self.inputs.read(self._columns(table))
         starts = range(0, max(len(values), 1), _ROWS_AT_ONCE)
@@ -54,23 +63,13 @@ class TablePredictor:
         return pd.concat([self._describe(part, problems, in_detail) for part in parts])
 
     def _describe(self, values: pd.DataFrame, problems: Problems, in_detail: bool) -> pd.DataFrame:
-        reasons = pd.Series(
-            [problems.get(row, (None, ""))[1] for row in values.index], values.index, object
-        )
-        compositions, features = Compositions([], {}), values
-        if (formula := self.inputs.formula) and self.featurizer:
-            compositions = self.featurizer.read(values[formula])
-            reasons.iloc[list(compositions.problems)] = list(compositions.problems.values())
-            features = with_features(
-                values,
-                formula,
-                self.featurizer.get_feature_names_out(),
-                self.featurizer.featurize(compositions),
-            )
+        encoding = self.inputs.encode(values)
+        features, problems = encoding.features, problems | encoding.problems
+        reasons = values.index.to_series().map(lambda row: problems.get(row, (None, ""))[1])
         answers = pd.DataFrame({"predicted": np.nan}, features.index[reasons == ""])
         if len(answers):
             answers = pd.DataFrame(self._answers(features[reasons == ""]), answers.index)
-        outside = self.domain.excursions(values, compositions) if in_detail else ""
+        outside = self.inputs.excursions(values) if in_detail else ""
         return (
             answers.astype({"predicted": object})
             .reindex(values.index)

@@ -4,13 +4,16 @@ from pathlib import Path
 from typing import ClassVar
 
 from labrun.errors import SetupError
-from labrun.models import archive
+from labrun.models import archive, domain
 from labrun.models.predictor import TablePredictor
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FILE = "model.skops"
 _TRUSTED = {
+    "labrun.data.formula.Formula",
     "labrun.data.inputs.Inputs",
+    "labrun.data.representations.Category",
+    "labrun.data.representations.Number",
     "labrun.materials.featurizer.FormulaFeaturizer",
     "labrun.models.domain.Domain",
 }
@@ -30,6 +33,6 @@ class StoredPredictor(TablePredictor):
 def _load_pyfunc(folder: str) -> StoredPredictor:
     """Read a model back, for `mlflow.pyfunc.load_model`. No pickle is executed."""
     parts = archive.load(Path(folder, _FILE), _TRUSTED)
-    if parts.pop("format_version") > FORMAT_VERSION:
+    if (version := parts.pop("format_version")) > FORMAT_VERSION:
         raise SetupError("This model was stored by a newer labrun. Upgrade to load it.")
-    return StoredPredictor(**parts)
+    return StoredPredictor(**(domain.upgraded(parts) if version == 1 else parts))

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from labrun.data import roles
-from labrun.data.inputs import all_numbers, with_features
+from labrun.data.inputs import all_numbers, keys
+from labrun.data.representations import Number
 from labrun.data.samples import Rejection, tally
 from labrun.data.source import Source
 from labrun.data.user_table import Layout, read_user_file
 from labrun.errors import DataError
-from labrun.materials import identity
 from labrun.progress import Progress
 from labrun.tasks.suggest.candidates import other_tables
 from labrun.tasks.suggest.config import MAX_CANDIDATES, Suggest
@@ -36,14 +36,6 @@ class Board:
     rejections: list[Rejection]
 
 
-def keys(identities: pd.DataFrame) -> pd.Series:
-    """Return a number for each row, equal for two that are one experiment."""
-    rounded = identities.apply(
-        lambda column: column.astype(np.float32) + 0 if column.dtype == float else column
-    )
-    return pd.util.hash_pandas_object(rounded, index=False)
-
-
 def read_board(config: Suggest, progress: Progress) -> Board:
     with progress.stage("data"):
         sheet, source = read_user_file(config.dataset)
@@ -56,19 +48,11 @@ def read_board(config: Suggest, progress: Progress) -> Board:
         plain, marked = without_pending_marks(cells)
         layout = layout_of(plain, replace(config.dataset, formula=formula or "none"))
         values, answers, problems = read_rows(plain, layout, config.dataset)
-    features, identities = values, values
-    if formula:
-        with progress.stage("features"):
-            featurizer = config.features.build(config.dataset.nominal, False)
-            compositions = featurizer.read(values[formula])
-            features = with_features(
-                values,
-                formula,
-                featurizer.get_feature_names_out(),
-                featurizer.featurize(compositions),
-            )
-            identities = values.assign(**{formula: identity.describe(compositions)["material"]})
-        problems |= {i: (values[formula][i], why) for i, why in compositions.problems.items()}
+    with progress.stage("features"):
+        featurizer = config.features.build(config.dataset.nominal, False)
+        encoding = layout.inputs.featurized_by(featurizer).encode(values)
+    features, identities = encoding.features, encoding.identity
+    problems |= encoding.problems
 
     usable = ~values.index.isin(list(problems))
     measured = usable & answers.notna().to_numpy()
@@ -90,7 +74,7 @@ def read_board(config: Suggest, progress: Progress) -> Board:
             f"candidates.path or candidates.template. {tally(rejections)}".strip()
         )
     names = layout.names(cells.droplevel(0)).reset_index(drop=True)
-    cells = cells.reset_index(drop=True).assign(**values[layout.inputs.numbers])
+    cells = cells.reset_index(drop=True).assign(**values[layout.inputs.named(Number)])
     return Board(
         source, layout, cells, names, identities, all_numbers(features), answers,
         measured, pending, is_open, rejections,

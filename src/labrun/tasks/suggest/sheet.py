@@ -50,15 +50,9 @@ def layout_of(cells: pd.DataFrame, dataset: UserTable) -> Layout:
     if missing := [name for name in lacking if name in needed]:
         raise DataError(f"The candidates need values for {listed(missing)}.")
     ours = [name for name in inputs.columns if name in ADDED_COLUMNS and not dataset.inputs]
-    numbers, categories = (
-        [name for name in names if name not in lacking + ours]
-        for names in (inputs.numbers, inputs.categories)
-    )
-    return replace(
-        layout,
-        inputs=Inputs(inputs.formula, numbers, categories),
-        unused=list(dict.fromkeys(layout.unused + lacking + ours)),
-    )
+    kept = [each for each in inputs.representations if each.name not in lacking + ours]
+    unused = list(dict.fromkeys(layout.unused + lacking + ours))
+    return replace(layout, inputs=Inputs(kept), unused=unused)
 
 
 def read_rows(
