@@ -1,9 +1,11 @@
 """The CNN's training loop, and the neuron's whole command."""
 
 import logging
+import multiprocessing
 import statistics
 import time
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 
 import lightning
 import numpy as np
@@ -15,7 +17,6 @@ from benchmarks.measure import TRAIN, Comparison, empty_folder, median_run, run_
 from benchmarks.peers.network import plain_network, train_epoch
 from labrun.config.job import compose
 from labrun.models.networks.classifier import NetworkClassifier
-from labrun.worker import Worker
 
 EPOCHS = 6
 
@@ -80,11 +81,8 @@ def epoch_seconds(train, count, device, seed):
 
 def in_own_process(*arguments):
     """Neither side may inherit the state that the other left the memory allocator in."""
-    worker = Worker()
-    try:
-        return worker.call(epoch_seconds, *arguments)
-    finally:
-        worker.close()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(epoch_seconds, *arguments).result()
 
 
 def throughput(seed):

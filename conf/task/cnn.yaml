@@ -1,12 +1,12 @@
 # @package _global_
 # Classify pictures with a convolutional network in PyTorch
 defaults:
-  - /split: holdout
+  - /split: auto
   - /dataset: pokemon_images
   - /model: convnet
   - _self_
 
-_target_: labrun.tasks.cnn.config.ImageTask
+_target_: labrun.tasks.cnn.task.ImageTask
 
 device: auto
 
@@ -23,7 +23,7 @@ train:
   weight_decay: 0.0
   schedule: constant
   patience: null  # stop after this many epochs without a lower validation loss
-  validation_size: 0.2  # the share of the training pictures that early stopping watches
+  validation_size: 0.2  # without a val folder, the share of the training pictures to validate on
   precision: auto  # bfloat16 on a GPU at batches of 32 or more, and otherwise float32
   augment: []  # any of flip, shift, rotate and colour
   threads: null  # null: every core. On a CPU the last digits depend on this number

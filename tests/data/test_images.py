@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from skimage import color, exposure, transform
 
-from labrun.data.images import album, pixels
+from labrun.data.images import decoding, pixels
 from labrun.data.images.config import Preparation
-from labrun.data.images.folder import album_of_folder
-from labrun.errors import DataError
+from labrun.data.images.folder import read_folder
+from labrun.data.images.prepared import prepare_images
 
 SETTINGS = Preparation(16, equalize=True)
 GREY = np.random.default_rng(0).integers(256, size=(20, 30), dtype=np.uint8)
@@ -21,8 +22,12 @@ def noise(file, seed):
     )
 
 
-def load(folder):
-    return album.prepare_album(album_of_folder(str(folder)), SETTINGS, lambda: None)
+def load(folder, settings=SETTINGS):
+    return prepare_images(read_folder(str(folder)), settings, lambda: None)
+
+
+def prepared(raster):
+    return pixels.prepare(raster.on_white(raster.sample_range({})), SETTINGS)
 
 
 @given(st.integers(0, 1000), st.integers(5, 60), st.integers(5, 60))
@@ -34,7 +39,7 @@ def test_preparation_equals_the_notebooks_steps(seed, height, width):
     side = min(height, width)
     top, left = (height - side) // 2, (width - side) // 2
     expected = transform.resize(color.hsv2rgb(hsv)[top : top + side, left : left + side], (16, 16))
-    np.testing.assert_allclose(pixels.prepare(rgba, SETTINGS), expected, atol=1e-6)
+    np.testing.assert_allclose(prepared(pixels.Raster(rgba)), expected, atol=1e-6)
 
 
 def test_one_picture_in_every_form_is_one_picture(tmp_path):
@@ -85,10 +90,8 @@ def test_stray_files_are_ignored_and_broken_pictures_listed(tmp_path):
         (tmp_path / name).write_text("junk")
     (tmp_path / "a/1.png").write_bytes((tmp_path / "a/1.png").read_bytes()[:100])
     images = load(tmp_path)
-    assert images.names.tolist() == ["a/2.png", "b/1.png"]
-    np.testing.assert_array_equal(
-        images.pixels[1], pixels.prepare(pixels.decode(tmp_path / "b/1.png"), SETTINGS)
-    )
+    assert [picture.name for picture in images.pictures] == ["a/2.png", "b/1.png"]
+    np.testing.assert_array_equal(images.pixels[1], prepared(decoding.decode(tmp_path / "b/1.png")))
     reasons = {name: reason for _, name, reason in images.rejections}
     assert set(reasons) == {"a/1.png", "b/0.png", "loose.png"}
     assert "truncated" in reasons["a/1.png"] and "not a picture" in reasons["b/0.png"]
@@ -100,13 +103,17 @@ def test_only_new_content_is_prepared_again(tmp_path, monkeypatch):
     load(tmp_path)
     (tmp_path / "a1.png").rename(tmp_path / "a2.png")
     noise(tmp_path / "b1.png", 103)
-    decoded, decode = [], pixels.decode
-    monkeypatch.setattr(pixels, "decode", lambda file: decoded.append(file.name) or decode(file))
+    decoded, decode = [], decoding.decode
+    monkeypatch.setattr(decoding, "decode", lambda file: decoded.append(file.name) or decode(file))
     load(tmp_path)
     assert decoded == ["b1.png"]
 
 
-def test_a_picture_past_the_limit_is_refused_before_decoding(tmp_path):
-    Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
-    with pytest.raises(DataError, match="more than 80,000,000 pixels"):
-        pixels.decode(tmp_path / "huge.png")
+@pytest.mark.parametrize("dtype", ["u2", "i4", "f8"])
+def test_deep_pictures_share_one_scale_unless_equalised(tmp_path, dtype):
+    bright = np.linspace(0, 4095, 256).round().reshape(16, 16)
+    for name, values in {"bright1.tif": bright, "dark1.tif": bright // 8}.items():
+        tifffile.imwrite(tmp_path / name, values.astype(dtype))
+    images = load(tmp_path, Preparation(16, equalize=False))
+    np.testing.assert_allclose(images.pixels[..., 0] * 4095, [bright, bright // 8], atol=1e-3)
+    assert list(images.ranges.values()) == [(0, 4095)] and not load(tmp_path).ranges

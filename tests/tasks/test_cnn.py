@@ -1,16 +1,20 @@
+import json
 import struct
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from torchvision import datasets
 
 from labrun.config.job import compose
-from labrun.data.images import album
-from labrun.errors import DataError
-from labrun.models.networks import classifier
+from labrun.data.images import prepared
+from labrun.errors import DataError, LabrunError
+from labrun.models.networks import classifier, stored
+from labrun.models.networks.config import ConvNet
 from labrun.progress import Progress
-from labrun.tasks.cnn.training import Workbench
+from labrun.tasks.cnn.training import Experiment
 from tests.support import free_port, result_of
 
 TINY = [
@@ -21,6 +25,12 @@ TINY = [
     "train.batch_size=4",
     "shap.enabled=false",
 ]
+
+
+class Interrupting(Progress):
+    def step(self, number, metrics):
+        if number == 3:
+            raise KeyboardInterrupt
 
 
 @pytest.fixture(scope="module")
@@ -61,10 +71,10 @@ def test_a_run_on_a_folder_logs_a_model_that_takes_files(project, pictures):
 
 def test_the_twin_pichus_are_never_parted(course_data):
     task = compose(["task=cnn"]).task
-    images = Workbench.open(task, Progress()).images
+    images = Experiment.load(task, Progress()).images
     for seed in range(30):
         for fold in [*task.split.folds(images.rows, seed), *images.rows.deal(5, True, seed)]:
-            tested = set(images.names[fold.test])
+            tested = {images.pictures[row].name for row in fold.test}
             assert ("pichu-2.png" in tested) == ("pichu-4.png" in tested)
         assert set(images.rows.classes[task.split.folds(images.rows, seed)[0].test]) == {0, 1}
 
@@ -79,11 +89,6 @@ def test_the_digits_recipe_reaches_98_percent():
 
 
 def test_an_interrupted_training_resumes_to_the_same_result(pictures, monkeypatch):
-    class Interrupting(Progress):
-        def step(self, number, metrics):
-            if number == 3:
-                raise KeyboardInterrupt
-
     monkeypatch.setattr(classifier, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     settings = [
         "train.epochs=6",
@@ -102,11 +107,64 @@ def test_an_interrupted_training_resumes_to_the_same_result(pictures, monkeypatc
     assert result.tables["predictions.csv"].equals(expected.tables["predictions.csv"])
 
 
+def test_a_checkpoint_is_not_used_after_a_change_of_code(pictures, tmp_path, monkeypatch):
+    monkeypatch.setattr(classifier, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "my_layers.py").write_text("WIDTH = 1")
+    (tmp_path / "my_network.py").write_text(
+        "import my_layers\nfrom labrun.models.networks.config import ConvNet\n"
+        "class Mine(ConvNet): pass"
+    )
+    from my_network import Mine
+
+    task = replace(compose([*TINY, *pictures[0], "train.epochs=4"]).task, model=Mine([4], 3, 8))
+    for width, resumes in ((1, True), (2, False)):
+        with pytest.raises(KeyboardInterrupt):
+            task.run(Interrupting())
+        (tmp_path / "my_layers.py").write_text(f"WIDTH = {width}")
+        assert ("resumed_after_epoch" in task.run(Progress()).tags) == resumes
+
+
+def test_a_stored_network_scales_deep_pictures_as_in_training(tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(10):
+        name, white = [("dark", 500), ("bright", 4096)][number % 2]
+        tifffile.imwrite(
+            tmp_path / f"{name}{number}.tif", rng.integers(white, size=(16, 16), dtype="u2")
+        )
+    folder = ["dataset=images", f"dataset.path={tmp_path}"]
+    result = result_of(*TINY, *folder, "prepare.equalize=false", "train.epochs=1")
+    result.model.save(tmp_path)
+    answers = result.tables["predictions.csv"]
+    files = [tmp_path / name for name in answers.image]
+    chances = stored._load_pyfunc(tmp_path).predict_proba(files)
+    assert chances.dark.tolist() == pytest.approx(answers["p(dark)"].tolist(), abs=1e-6)
+
+    description = json.loads((tmp_path / "network.json").read_text())
+    del description["ranges"]
+    (tmp_path / "network.json").write_text(json.dumps(description | {"format_version": 1}))
+    assert stored._load_pyfunc(tmp_path).ranges == {"uint16": (0, 65535)}
+
+
+def test_a_network_that_cannot_be_stored_or_loaded_says_why(pictures, tmp_path):
+    model = result_of(*TINY, *pictures[0], "train.epochs=1").model
+    in_script = type("Mine", (ConvNet,), {"__module__": "__main__"})
+    with pytest.raises(LabrunError, match="Mine is defined in a script"):
+        replace(model, network=in_script([4], 3, 8)).save(tmp_path)
+    replace(model, network=ConvNet([4], 3, 8)).save(tmp_path)
+    with pytest.raises(LabrunError, match=r"layers of .*ConvNet have changed"):
+        stored._load_pyfunc(tmp_path)
+    file = tmp_path / "network.json"
+    file.write_text(file.read_text().replace(f"{ConvNet.__module__}.ConvNet", "__main__.Mine"))
+    with pytest.raises(LabrunError, match=r"needs its class __main__\.Mine"):
+        stored._load_pyfunc(tmp_path)
+
+
 def test_pictures_mapped_from_disk_train_the_same(pictures, monkeypatch):
     overrides = [*TINY, *pictures[0], "train.epochs=2", "split=kfold", "split.n_splits=2"]
     in_memory = result_of(*overrides)
-    monkeypatch.setattr(album, "_MOST_BYTES_IN_MEMORY", 0)
-    assert isinstance(Workbench.open(compose(overrides).task, Progress()).images.pixels, np.memmap)
+    monkeypatch.setattr(prepared, "_MOST_BYTES_IN_MEMORY", 0)
+    assert isinstance(Experiment.load(compose(overrides).task, Progress()).images.pixels, np.memmap)
     assert result_of(*overrides).metrics == in_memory.metrics
     assert len(in_memory.tables["predictions.csv"]) == 20 and "cv/accuracy" in in_memory.metrics
 
@@ -136,3 +194,4 @@ def test_resnet_on_a_torchvision_data_set(fresh_project, monkeypatch):
         )
     result = result_of(*overrides)
     assert result.metrics["data/rows"] == 20 and result.model.classes == ["0 - zero", "1 - one"]
+    assert result.tables["predictions.csv"].image.tolist() == [f"#{n}" for n in range(10, 20)]

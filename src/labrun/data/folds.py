@@ -1,7 +1,7 @@
 """Dividing rows into folds, with every group of duplicates on one side."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,8 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, train_te
 from threadpoolctl import threadpool_limits
 
 from labrun.errors import DataError
+
+Part = Literal["train", "val", "test"]
 
 
 class Fold(NamedTuple):
@@ -30,13 +32,44 @@ class Rows:
     classes: np.ndarray | None = None
     families: np.ndarray | None = None
     features: pd.DataFrame | None = None
+    parts: np.ndarray | None = None
+    """Each row's `Part`, where the data set comes with a split of its own."""
 
     def take(self, positions: np.ndarray) -> "Rows":
-        classes, families = (
-            None if a is None else a[positions] for a in (self.classes, self.families)
+        classes, families, parts = (
+            None if a is None else a[positions] for a in (self.classes, self.families, self.parts)
         )
         features = None if self.features is None else self.features.iloc[positions]
-        return Rows(self.groups[positions], classes, families, features)
+        return Rows(self.groups[positions], classes, families, features, parts)
+
+    @property
+    def comes_in_parts(self) -> bool:
+        return self.parts is not None and "train" in self.parts and len(set(self.parts)) > 1
+
+    def given(self) -> dict[Part, np.ndarray]:
+        """Return the rows of each part. Without test rows, the validation rows are tested.
+
+        A group that spans parts is kept only in the last of train, val and test that it is in.
+        """
+        if not self.comes_in_parts:
+            raise DataError(
+                "split=given needs pictures in a train folder, and in a test or val folder. "
+                "Otherwise use split=holdout."
+            )
+        parts = np.asarray(self.parts)
+        tested = parts == ("test" if "test" in parts else "val")
+        validated = (parts == "val") & ~np.isin(self.groups, self.groups[tested])
+        trained = ~np.isin(self.groups, self.groups[parts != "train"])
+        if not trained.any():
+            raise DataError(
+                "Every training picture has a copy among the test or validation pictures. "
+                "Use split=holdout, which keeps copies on one side."
+            )
+        return {
+            "train": np.flatnonzero(trained),
+            "val": np.flatnonzero(validated),
+            "test": np.flatnonzero(tested),
+        }
 
     def whole(self) -> Fold:
         return Fold(np.arange(len(self.groups)), np.arange(len(self.groups)))

@@ -4,23 +4,38 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from labrun.schema import Fraction, Several
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from labrun.data.folds import Fold, Rows
+
+_DEFAULT_TEST_SIZE = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
 class Split(ABC):
     stratify: bool = True
 
+    has_one_test_set: ClassVar[bool] = False
+    """Whether it makes a single fold, whose test rows are held out. Tuning needs that."""
+
     @abstractmethod
     def folds(self, rows: Rows, seed: int) -> list[Fold]: ...
 
+    def resolved(self, rows: Rows) -> Split:
+        """Return the split that runs on these rows."""
+        return self
+
+    def validation_rows(self, rows: Rows) -> np.ndarray | None:
+        """Return the rows that it keeps for validation, outside its folds, if there are any."""
+        return None
+
     def inner_folds(self, rows: Rows, seed: int) -> list[Fold]:
-        """Divide training rows so that their held-out parts are as foreign as the test rows."""
+        """Divide training rows in the way that the test rows were divided from them."""
         return rows.deal(min(5, len(set(rows.groups))), self.stratify, seed)
 
 
@@ -28,8 +43,40 @@ class Split(ABC):
 class Holdout(Split):
     test_size: Fraction
 
+    has_one_test_set = True
+
     def folds(self, rows: Rows, seed: int) -> list[Fold]:
         return [rows.hold_out(self.test_size, self.stratify, seed)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Given(Split):
+    has_one_test_set = True
+
+    def folds(self, rows: Rows, seed: int) -> list[Fold]:
+        from labrun.data.folds import Fold
+
+        parts = rows.given()
+        return [Fold(parts["train"], parts["test"])]
+
+    def validation_rows(self, rows: Rows) -> np.ndarray | None:
+        validation = rows.given()["val"]
+        return validation if len(validation) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Auto(Holdout):
+    """The data set's own parts, unless it has none or a `test_size` asks for a hold-out."""
+
+    test_size: Fraction | None  # type: ignore[assignment]
+
+    def folds(self, rows: Rows, seed: int) -> list[Fold]:
+        return self.resolved(rows).folds(rows, seed)
+
+    def resolved(self, rows: Rows) -> Split:
+        if rows.comes_in_parts and self.test_size is None:
+            return Given()
+        return Holdout(test_size=self.test_size or _DEFAULT_TEST_SIZE, stratify=self.stratify)
 
 
 @dataclass(frozen=True, kw_only=True)

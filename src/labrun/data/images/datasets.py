@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Literal
 from labrun.data.datasets import Dataset, TableDataset
 
 if TYPE_CHECKING:
-    from labrun.data.images.album import Album
+    from labrun.data.images.collection import ImageCollection
     from labrun.data.samples import Samples
 
 
 @dataclass(frozen=True, kw_only=True)
 class ImageDataset(Dataset, ABC):
     @abstractmethod
-    def album(self) -> Album: ...
+    def images(self) -> ImageCollection: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,12 +26,14 @@ class Digits(TableDataset, ImageDataset):
 
         return load_from_sklearn("digits", "Handwritten digits")
 
-    def album(self) -> Album:
-        from labrun.data.images.album import album_of_arrays
+    def images(self) -> ImageCollection:
+        from labrun.data.images.collection import ImageCollection, pictures_of_arrays
 
         table = self.load()
         pixels = table.inputs.to_numpy().reshape(-1, 8, 8) / 16
-        return album_of_arrays(table.title, table.source, pixels, table.target.tolist())
+        return ImageCollection(
+            table.title, table.source, pictures_of_arrays(pixels, table.target.tolist())
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,28 +46,28 @@ class PublishedImages(ImageDataset):
     url: str
     files: list[tuple[str, str]]
 
-    def album(self) -> Album:
+    def images(self) -> ImageCollection:
         from labrun.data.download import fetch
-        from labrun.data.images.folder import album_of_files
+        from labrun.data.images.folder import label_files
 
         files = {
             name: fetch(f"{self.folder}/{name}", f"{self.url}/{name}", sha256)
             for name, sha256 in self.files
         }
-        return album_of_files(self.title, files, self.folder, self.url, self.credit)
+        return label_files(self.title, files, self.folder, self.url, self.credit)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ImageFolder(ImageDataset):
     path: str
 
-    def album(self) -> Album:
-        from labrun.data.images.folder import album_of_folder
+    def images(self) -> ImageCollection:
+        from labrun.data.images.folder import read_folder
 
-        return album_of_folder(self.path)
+        return read_folder(self.path)
 
     def files_checksum(self) -> str:
-        return self.album().source.sha256
+        return self.images().source.sha256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +75,7 @@ class Torchvision(ImageDataset):
     name: Literal["MNIST", "FashionMNIST", "KMNIST", "CIFAR10", "CIFAR100"]
     credit: str
 
-    def album(self) -> Album:
-        from labrun.data.images.torchvision import album_from_torchvision
+    def images(self) -> ImageCollection:
+        from labrun.data.images.torchvision import read_torchvision
 
-        return album_from_torchvision(self.name, self.credit)
+        return read_torchvision(self.name, self.credit)

@@ -1,16 +1,13 @@
-"""Finding the pictures in a user's folder, and their labels."""
+"""Finding the pictures in a user's folder."""
 
 import os
-import re
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from labrun import cores
-from labrun.data.images.album import Album, Picture
+from labrun.data.images.collection import ImageCollection, Picture
+from labrun.data.images.layout import classes_and_parts
 from labrun.data.source import Source, checksum
-from labrun.data.tables.columns import in_one_case
 from labrun.errors import DataError
 
 MAX_FILES = 1_000_000
@@ -18,38 +15,34 @@ MAX_FILES = 1_000_000
 _READABLE = {".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif"}
 # Pictures that we cannot decode are listed as set aside, not passed over like stray files.
 _UNREADABLE = {".heic", ".heif", ".avif", ".svg", ".psd", ".dng", ".cr2", ".nef"}
-_SPLIT_FOLDERS = {"train", "training", "test", "testing", "val", "valid", "validation"}
-_LABEL_PATTERNS = (
-    r"(.+?)[-_. (]*\d+\)?$",  # golden_retriever_12
-    r"([^-_. (]+)",  # class1-front
-    r"([^\W\d_]+)",  # cat7b
-)
 
 
-def album_of_folder(path: str) -> Album:
+def read_folder(path: str) -> ImageCollection:
     folder = Path(path).expanduser().resolve()
     if not folder.is_dir():
         raise DataError(f"There is no folder {folder}. Check dataset.path.")
     files = pictures_in(folder)
     if not files:
         raise DataError(f"{folder} holds no PNG, JPEG, TIFF, BMP or WebP files.")
-    return album_of_files(f"The pictures in {folder.name}", files, folder.name, str(folder))
+    return label_files(f"The pictures in {folder.name}", files, folder.name, str(folder))
 
 
-def album_of_files(
+def label_files(
     title: str, files: Mapping[str, Path], name: str, location: str, credit: str = ""
-) -> Album:
-    """Label files by their relative names."""
-    labels = _labels(list(files))
+) -> ImageCollection:
+    """Give each file the class and the part that its relative name shows."""
     checksums = cores.thread_map(_checksum_if_readable, files.values())
-    album = Album(title, Source.of_values(name, [*files, *checksums], location, credit), [])
-    rejections = []
-    for number, (name, sha256) in enumerate(zip(files, checksums, strict=True), start=1):
-        if labels[name]:
-            album.pictures.append(Picture(number, name, labels[name], files[name], sha256))
+    pictures, rejections = [], []
+    rows = zip(files, classes_and_parts(list(files)), checksums, strict=True)
+    for number, (file, (label, part), sha256) in enumerate(rows, start=1):
+        if not part:
+            rejections.append((number, file, "it lies outside the train, val and test folders"))
+        elif not label:
+            rejections.append((number, file, "neither its folder nor its name gives a class"))
         else:
-            rejections.append((number, name, "neither its folder nor its name gives a class"))
-    return replace(album, rejections=tuple(rejections))
+            pictures.append(Picture(number, file, label, part, files[file], sha256))
+    source = Source.of_values(name, [*files, *checksums], location, credit)
+    return ImageCollection(title, source, pictures, tuple(rejections))
 
 
 def pictures_in(folder: Path) -> dict[str, Path]:
@@ -69,26 +62,6 @@ def pictures_in(folder: Path) -> dict[str, Path]:
         if len(found) > MAX_FILES:
             raise DataError(f"{folder} holds more than {MAX_FILES:,} pictures.")
     return dict(sorted(found.items()))
-
-
-def _labels(names: list[str]) -> dict[str, str]:
-    """Use the first level of sub-folders that tells pictures apart, or else the file names."""
-    paths = [PurePosixPath(name) for name in names]
-    folders = [[f for f in path.parts[:-1] if f.lower() not in _SPLIT_FOLDERS] for path in paths]
-    for level in range(max(map(len, folders))):
-        labels = [parts[level] if level < len(parts) else "" for parts in folders]
-        if len({label.casefold() for label in labels if label}) > 1:
-            return dict(zip(names, in_one_case(labels), strict=True))
-    readings = [
-        in_one_case([m[1] if (m := re.match(pattern, path.stem)) else "" for path in paths])
-        for pattern in _LABEL_PATTERNS
-    ]
-    return dict(zip(names, max(readings, key=_pictures_in_shared_classes), strict=True))
-
-
-def _pictures_in_shared_classes(labels: list[str]) -> int:
-    counts = Counter(label for label in labels if label)
-    return sum(count for count in counts.values() if count > 1) if len(counts) > 1 else 0
 
 
 def _checksum_if_readable(file: Path) -> str:

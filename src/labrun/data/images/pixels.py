@@ -1,51 +1,78 @@
-"""One picture: decoding it, and preparing it as the notebook does."""
+"""One picture: scaling its samples, and preparing it as the notebook does."""
 
-import warnings
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageOps
-from skimage import color, exposure, transform, util
+from skimage import exposure, transform, util
 
 from labrun.data.images.config import Preparation
-from labrun.errors import DataError
 
-MAX_PIXELS = 80_000_000
-FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")
+Range = tuple[float, float]
+"""The samples that stand for black and for white."""
 
-_TOO_LARGE = f"it has more than {MAX_PIXELS:,} pixels"
-
-
-def decode(file: Path) -> np.ndarray:
-    """Return a file's pixels, upright, as grey, RGB or RGBA. The error's message is the reason."""
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as stored:
-            if stored.width * stored.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            picture = ImageOps.exif_transpose(stored)
-    except Image.DecompressionBombError:
-        raise DataError(_TOO_LARGE) from None
-    except Image.UnidentifiedImageError:
-        raise DataError(f"it is not a picture in one of the formats {', '.join(FORMATS)}") from None
-    except (OSError, SyntaxError, ValueError) as error:
-        raise DataError(f"it cannot be read: {error}") from None
-    if picture.mode.startswith("I;16"):
-        return np.asarray(picture) / 65535  # Pillow's own conversion would clip at 255
-    if picture.mode in ("I", "F"):
-        # These have no agreed white, so take the picture's own range.
-        return exposure.rescale_intensity(
-            np.nan_to_num(np.asarray(picture, float)), out_range=(0, 1)
-        )
-    return np.asarray(picture.convert("RGBA" if picture.has_transparency_data else "RGB"))
+_CAMERA_WHITES = [2**bits - 1 for bits in (8, 10, 12, 14, 16)]
 
 
-def prepare(pixels: np.ndarray, settings: Preparation) -> np.ndarray:
-    """Blend onto white, equalise the brightness, crop the central square and resize."""
-    rgb = util.img_as_float(pixels)
-    if rgb.ndim == 2:
-        rgb = rgb[..., None]  # one channel gives the same numbers for a third of the work
-    elif rgb.shape[2] == 4:
-        rgb = color.rgba2rgb(rgb)
+@dataclass(frozen=True)
+class Raster:
+    """Samples as stored, by row, column and channel: grey or RGB, and perhaps alpha."""
+
+    samples: np.ndarray
+    white_is_zero: bool = False
+    premultiplied: bool = False
+    stated_range: Range | None = None
+
+    @property
+    def sample_type(self) -> str:
+        return self.samples.dtype.name
+
+    def sample_range(self, shared: Mapping[str, Range]) -> Range:
+        """Unless a range is stated, widen the picture's own to that of its sample type."""
+        own = _own_range(self._channels()[0])
+        return self.stated_range or widest(own, shared.get(self.sample_type, own))
+
+    def on_white(self, sample_range: Range) -> np.ndarray:
+        """Return one channel or three, from 0 to 1, with what is transparent blended onto white."""
+        colour, alpha = self._channels()
+        black, white = sample_range
+        if colour.dtype == np.uint8:
+            scaled = util.img_as_float(colour)  # the notebook's rounding
+        else:
+            scaled = (colour.astype(float) - black) / ((white - black) or 1)
+            scaled = np.nan_to_num(scaled, copy=False, posinf=1, neginf=0)
+        if self.white_is_zero:
+            scaled = 1 - scaled
+        if alpha is None:
+            return scaled
+        opacity = util.img_as_float(alpha) if alpha.dtype == np.uint8 else _opacity(alpha)
+        return ((1 - opacity) + (scaled if self.premultiplied else opacity * scaled)).clip(0, 1)
+
+    def _channels(self) -> tuple[np.ndarray, np.ndarray | None]:
+        samples = np.atleast_3d(self.samples)
+        return (samples, None) if samples.shape[2] % 2 else (samples[..., :-1], samples[..., -1:])
+
+
+def widest(first: Range, second: Range) -> Range:
+    return min(first[0], second[0]), max(first[1], second[1])
+
+
+def _own_range(samples: np.ndarray) -> Range:
+    if samples.dtype == np.uint8:
+        return 0, 255
+    if samples.dtype == np.uint16:  # a camera's 12 bits, say, are stored in 16
+        brightest = samples.max()
+        return 0, next(white for white in _CAMERA_WHITES if white >= brightest)
+    finite = samples[np.isfinite(samples)]  # other types have no agreed black or white
+    return (float(finite.min()), float(finite.max())) if finite.size else (0, 0)
+
+
+def _opacity(alpha: np.ndarray) -> np.ndarray:
+    return alpha / (_own_range(alpha)[1] or 1)
+
+
+def prepare(rgb: np.ndarray, settings: Preparation) -> np.ndarray:
+    """Equalise the brightness of `Raster.on_white`, crop the central square and resize."""
     side = min(rgb.shape[:2])
     top, left = (rgb.shape[0] - side) // 2, (rgb.shape[1] - side) // 2
     square = np.s_[top : top + side, left : left + side]

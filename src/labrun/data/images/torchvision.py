@@ -9,21 +9,22 @@ from torchvision import datasets
 
 from labrun.data.cache import cache_folder
 from labrun.data.download import data_folders
-from labrun.data.images.album import Album, album_of_arrays
+from labrun.data.folds import Part
+from labrun.data.images.collection import ImageCollection, Picture, pictures_of_arrays
 from labrun.data.source import Source, digest
 from labrun.errors import DataError
 
+_PARTS: tuple[Part, ...] = ("train", "test")
 
-def album_from_torchvision(name: str, credit: str) -> Album:
-    """Pool the published training and test parts; the run's own split divides them afresh."""
-    parts = _find(name)
-    arrays = np.concatenate([np.asarray(part.data) for part in parts])
-    labels = [part.classes[target] for part in parts for target in np.asarray(part.targets)]
-    album = album_of_arrays(name, Source(name, "", ""), arrays, labels)
-    content = digest([(picture.checksum, picture.label) for picture in album.pictures])
-    return Album(
-        name, Source(name, f"torchvision.datasets.{name}", content, credit), album.pictures
-    )
+
+def read_torchvision(name: str, credit: str) -> ImageCollection:
+    pictures: list[Picture] = []
+    for part, dataset in zip(_PARTS, _find(name), strict=True):
+        labels = [dataset.classes[target] for target in np.asarray(dataset.targets)]
+        pictures += pictures_of_arrays(np.asarray(dataset.data), labels, part, len(pictures))
+    content = digest([(picture.checksum, picture.label) for picture in pictures])
+    source = Source(name, f"torchvision.datasets.{name}", content, credit)
+    return ImageCollection(name, source, pictures)
 
 
 def _find(name: str) -> list[Any]:

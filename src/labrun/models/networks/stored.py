@@ -10,15 +10,16 @@ import pandas as pd
 import torch
 
 from labrun import cores, schema
-from labrun.data.images import pixels
+from labrun.data.images import decoding, pixels
 from labrun.data.images.config import Preparation
 from labrun.data.images.folder import pictures_in
-from labrun.errors import DataError, SetupError
+from labrun.errors import ConfigError, DataError, SetupError
 from labrun.models.networks.classifier import probabilities
 from labrun.models.networks.config import Network
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FILES_AT_ONCE = 256
+_RANGES_OF_FORMAT_1 = {"uint16": (0, 65535)}
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,16 @@ class ImagePredictor:
     preparation: Preparation
     classes: list[str]
     module: torch.nn.Module
+    ranges: dict[str, pixels.Range]
 
     loader_module: ClassVar[str] = __name__
-    requirements: ClassVar[tuple[str, ...]] = ("scikit-image", "torch", "torchvision")
+    requirements: ClassVar[tuple[str, ...]] = (
+        "imagecodecs",
+        "scikit-image",
+        "tifffile",
+        "torch",
+        "torchvision",
+    )
 
     def predict(self, model_input: Any, params: Any = None) -> np.ndarray:
         return self.predict_proba(model_input).idxmax(axis="columns").to_numpy()
@@ -56,16 +64,26 @@ class ImagePredictor:
     def get_raw_model(self) -> "ImagePredictor":
         return self
 
+    def input_example(self) -> pd.DataFrame | None:
+        """Its inputs are paths, which mean nothing on another machine."""
+        return None
+
     def save(self, folder: Path) -> None:
         kind = type(self.network)
+        if kind.__module__ == "__main__" or "<locals>" in kind.__qualname__:
+            raise ConfigError(
+                f"The network's class {kind.__name__} is defined in a script or a function, where "
+                "loading could not find it. Define it at the top level of a module of its own."
+            )
         description = {
             "format_version": FORMAT_VERSION,
             "network": {
-                schema.TARGET: f"{kind.__module__}.{kind.__name__}",
+                schema.TARGET: f"{kind.__module__}.{kind.__qualname__}",
                 **asdict(self.network),
             },
             "preparation": asdict(self.preparation),
             "classes": self.classes,
+            "ranges": self.ranges,
         }
         (folder / "network.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
         torch.save(self.module.state_dict(), folder / "weights.pt")
@@ -84,9 +102,10 @@ class ImagePredictor:
 
     def _prepared(self, file: Path) -> np.ndarray | str:
         try:
-            return pixels.prepare(pixels.decode(file), self.preparation)
+            raster = decoding.decode(file)
         except DataError as error:
             return f"Cannot use {file}: {error}."
+        return pixels.prepare(raster.on_white(raster.sample_range(self.ranges)), self.preparation)
 
 
 def _load_pyfunc(folder: str) -> ImagePredictor:
@@ -94,8 +113,20 @@ def _load_pyfunc(folder: str) -> ImagePredictor:
     description = json.loads(Path(folder, "network.json").read_text(encoding="utf-8"))
     if description["format_version"] > FORMAT_VERSION:
         raise SetupError("This model was stored by a newer labrun. Upgrade to load it.")
-    network = schema.build(Network, description["network"])  # type: ignore[type-abstract]
+    name, classes = description["network"][schema.TARGET], description["classes"]
+    try:
+        network = schema.build(Network, description["network"])  # type: ignore[type-abstract]
+    except ConfigError as error:
+        raise SetupError(
+            f"The stored network needs its class {name}, as it was in training. Load it in the "
+            f"script or the folder that trained it. {error}"
+        ) from error
     preparation = Preparation(**description["preparation"])
-    module = network.build(preparation.size, len(description["classes"]))
-    module.load_state_dict(torch.load(Path(folder, "weights.pt"), "cpu", weights_only=True))
-    return ImagePredictor(network, preparation, description["classes"], module)
+    module = network.build(preparation.size, len(classes))
+    weights = torch.load(Path(folder, "weights.pt"), "cpu", weights_only=True)
+    try:
+        module.load_state_dict(weights)
+    except RuntimeError as error:
+        raise SetupError(f"The layers of {name} have changed since it was stored.") from error
+    ranges = description.get("ranges", _RANGES_OF_FORMAT_1)
+    return ImagePredictor(network, preparation, classes, module, ranges)

@@ -1,6 +1,6 @@
 """Train, test and explain an image classifier."""
 
-import shutil
+import math
 
 import numpy as np
 import pandas as pd
@@ -14,62 +14,51 @@ from labrun.models.networks.classifier import NetworkClassifier
 from labrun.models.networks.stored import ImagePredictor
 from labrun.progress import Progress
 from labrun.result import Result, Section
-from labrun.tasks.cnn.config import ImageTask
-from labrun.tasks.cnn.training import Workbench
+from labrun.tasks.cnn.config import ImageConfig
+from labrun.tasks.cnn.data_summary import add_classes_and_split
+from labrun.tasks.cnn.training import Experiment
 from labrun.tasks.sections.classification import add_classification
-from labrun.tasks.sections.data import add_data
 
 _MOST_ON_SHEET = 24
 
 
-def study(config: ImageTask, progress: Progress) -> Result:
-    bench = Workbench.open(config, progress)
-    images = bench.images
-    folds = config.split.folds(images.rows, config.seed)
+def study(config: ImageConfig, progress: Progress) -> Result:
+    experiment = Experiment.load(config, progress)
+    collection, images = experiment.collection, experiment.images
+    folds = experiment.split.folds(images.rows, config.seed)
     tested = []
     maps: dict[int, np.ndarray] = {}
     for number, fold in enumerate(folds, start=1):
-        classifier = _train(bench, fold.train, f"fold{number}/" if len(folds) > 1 else "")
-        tested.append(bench.test(classifier, fold))
+        classifier = experiment.train(fold.train, f"fold{number}/" if len(folds) > 1 else "")
+        tested.append(experiment.test(classifier, fold))
         if config.shap.enabled:
-            maps |= _explain(bench, classifier, fold, -(-config.shap.sample_rows // len(folds)))
+            count = math.ceil(config.shap.sample_rows / len(folds))
+            maps |= _explain(experiment, classifier, fold, count)
     if len(folds) > 1:
-        classifier = _train(bench, images.rows.whole().train, "")
-    shutil.rmtree(bench.checkpoints, ignore_errors=True)
+        classifier = experiment.train(images.rows.whole().train)
+    experiment.remove_checkpoints()
 
-    result = Result(bench.album.title, source=bench.album.source)
-    result.model = ImagePredictor(
-        config.model, config.prepare, images.class_names, classifier.module_.cpu()
-    )
+    result = Result(collection.title, source=collection.source)
+    classes, module = classifier.classes_.tolist(), classifier.module_.cpu()
+    result.model = ImagePredictor(config.model, config.prepare, classes, module, images.ranges)
     add_classification(result, tested, "pictures", not folds[0].holds_nothing_out)
     answers = result.tables["predictions.csv"].set_axis(
         np.concatenate([fold.test for fold in folds])
     )
     _add_pictures(result, images.pixels, answers, maps)
     _add_training(result, classifier)
-    if copies := len(images.names) - len(np.unique(images.rows.groups)):
-        result.notes.append(
-            f"Repeated pictures: {copies}. Each stays on the same side of the split as its twin."
-        )
-    usable = len(bench.album.pictures) + len(bench.album.rejections) - len(images.rejections)
-    add_data(result, usable, len(images.names), images.rejections, "pictures")
+    add_classes_and_split(result, experiment)
     return result
 
 
-def _train(bench: Workbench, rows: np.ndarray, prefix: str) -> NetworkClassifier:
-    if bench.config.train.patience is None:
-        return bench.train(rows, None, prefix)
-    return bench.train(*bench.without_validation(rows), prefix)
-
-
 def _explain(
-    bench: Workbench, classifier: NetworkClassifier, fold: Fold, count: int
+    experiment: Experiment, classifier: NetworkClassifier, fold: Fold, count: int
 ) -> dict[int, np.ndarray]:
-    config, pixels = bench.config, bench.images.pixels
+    config, pixels = experiment.config, experiment.images.pixels
     rng = np.random.default_rng(config.seed)
     chosen = np.sort(rng.permutation(fold.test)[:count])
     background = rng.permutation(fold.train)[: config.shap.background_rows]
-    with bench.progress.stage("shap"), classifier.repeatably():
+    with experiment.progress.stage("shap"), classifier.repeatably():
         from labrun.explain.maps import attribution_maps
 
         maps = attribution_maps(classifier.module_, pixels[chosen], pixels[background], config.seed)
@@ -129,7 +118,7 @@ def _add_training(result: Result, classifier: NetworkClassifier) -> None:
         "Epochs": str(len(history)),
         "Device": f"{device.type}, {result.tags['precision']}",
     }
-    if "val/loss" in history:
+    if settings.patience:
         numbers["Epoch kept"] = str(history["val/loss"].argmin() + 1)
     parts = {"train": "training", "val": "validation"}
     charts = {
