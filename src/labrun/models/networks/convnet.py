@@ -15,13 +15,6 @@ class FlattenByPixel(nn.Module):
         return maps.permute(0, 2, 3, 1).flatten(1)
 
 
-class Dense(nn.Linear):
-    """Multiplies with the weights on the left, which a CPU does faster when they are large."""
-
-    def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        return torch.addmm(self.bias[:, None], self.weight, rows.T).T.contiguous()
-
-
 def convnet(
     channels: list[int], kernel_size: int, final_side: int, hidden: int, n_classes: int
 ) -> nn.Sequential:
@@ -33,7 +26,7 @@ def convnet(
     network.extend(
         [
             FlattenByPixel(),
-            Dense(widths[-1] * final_side**2, hidden),
+            nn.Linear(widths[-1] * final_side**2, hidden),
             nn.ReLU(),
             nn.Linear(hidden, n_classes),  # the softmax is part of the loss
         ]
