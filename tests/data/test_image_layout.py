@@ -51,7 +51,8 @@ def test_parts_under_their_usual_spellings(layout, spellings):
          "test_cats/1": ("cats", "test")},
         {"cat/1": ("cat", "train"), "dog/1": ("dog", "train"), "test/Cat/1": ("cat", "test")},
         {"train/cat/1": ("cat", "train"), "train/dog/1": ("dog", "train"),
-         "test/1": ("", "test"), "val/images/dog/1": ("dog", "val"), "new/1": ("new", None)},
+         "test/1": ("", "test"), "test/Cat_2": ("cat", "test"), "test/img_3": ("", "test"),
+         "val/images/dog/1": ("dog", "val"), "new/1": ("new", None)},
         {"val/cat/1": ("cat", "val"), "val/dog/1": ("dog", "val")},
     ],
 )  # fmt: skip

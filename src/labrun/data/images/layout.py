@@ -32,15 +32,18 @@ def classes_and_parts(names: list[str]) -> list[tuple[str, Part | None]]:
     folders = _read_folders({path.parts[:-1] for path in paths})
     if not any(part == "train" for part, _ in folders.values()):
         folders = {folder: (part or "train", rest) for folder, (part, rest) in folders.items()}
+    parts = [folders[path.parts[:-1]][0] for path in paths]
     if classes := _classes_of_folders(folders):
         labels = [classes[path.parts[:-1]] for path in paths]
+        # Held-out pictures often lie in one flat folder, where their names may give the class.
+        known = {label.casefold() for label in labels}
+        flat = [at for at, part in enumerate(parts) if part != "train" and not labels[at]]
+        for at in flat:
+            found = (label for label in _labels_in(paths[at]) if label.casefold() in known)
+            labels[at] = max(found, key=len, default="")
     else:
-        readings = [
-            in_one_case([m[1] if (m := re.match(pattern, path.stem)) else "" for path in paths])
-            for pattern in _LABEL_PATTERNS
-        ]
+        readings = [in_one_case([*column]) for column in zip(*map(_labels_in, paths), strict=True)]
         labels = max(readings, key=_pictures_in_shared_classes)
-    parts = [folders[path.parts[:-1]][0] for path in paths]
     return list(zip(in_one_case(labels), parts, strict=True))
 
 
@@ -104,6 +107,10 @@ def _classes_of_folders(folders: dict[Folder, tuple[Part | None, list[str]]]) ->
         matches = [name for name in rest if part != "train" and name.casefold() in known]
         classes[folder] = [*matches, *rest[level:], ""][0]
     return classes
+
+
+def _labels_in(path: PurePosixPath) -> list[str]:
+    return [m[1] if (m := re.match(pattern, path.stem)) else "" for pattern in _LABEL_PATTERNS]
 
 
 def _pictures_in_shared_classes(labels: list[str]) -> int:
