@@ -6,6 +6,7 @@ import statistics
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import lightning
 import numpy as np
@@ -57,13 +58,10 @@ def with_plain_loop(pixels, classes, device, on_epoch):
         on_epoch()
 
 
-def with_labrun(batch_size, precision):
-    def train(pixels, classes, device, on_epoch):
-        settings = [f"batch_size={batch_size}", f"precision={precision}", f"epochs={EPOCHS}"]
-        task = compose(["task=cnn", *(f"train.{setting}" for setting in settings)]).task
-        NetworkClassifier(task.model, task.train, device).fit(pixels, classes, on_epoch=on_epoch)
-
-    return train
+def with_labrun(batch_size, precision, pixels, classes, device, on_epoch):
+    settings = [f"batch_size={batch_size}", f"precision={precision}", f"epochs={EPOCHS}"]
+    task = compose(["task=cnn", *(f"train.{setting}" for setting in settings)]).task
+    NetworkClassifier(task.model, task.train, device).fit(pixels, classes, on_epoch=on_epoch)
 
 
 def epoch_seconds(train, count, device, seed):
@@ -98,7 +96,7 @@ def throughput(seed):
         theirs, ours = [], []
         for _ in range(2):
             theirs += in_own_process(peer, count, device, seed)
-            ours += in_own_process(with_labrun(batch_size, precision), count, device, seed)
+            ours += in_own_process(partial(with_labrun, batch_size, precision), count, device, seed)
         times = statistics.median(theirs), statistics.median(ours)
         rates = f"{count / times[1]:.0f} against {count / times[0]:.0f} pictures a second"
         yield Comparison(
