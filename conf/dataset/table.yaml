@@ -2,6 +2,8 @@
 _target_: labrun.data.datasets.UserTable
 path: ???
 sheet: null
+encoding: null  # of a text file, such as shift_jis or gbk; null: Unicode or Windows-1252
+decimal: auto  # or point, or comma: settles numbers such as 1,234 where the file does not
 formula: null  # null: the column that holds formulas, if one does; none: read no formulas
 target: null  # null: the only column that could be it
 kind: auto  # or regression, or classification

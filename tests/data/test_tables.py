@@ -123,7 +123,7 @@ def test_an_ambiguous_file_gets_its_cause(saved, text, message):
 
 
 def test_rows_past_the_limit_are_refused(saved, monkeypatch):
-    monkeypatch.setattr("labrun.data.tables.cells.MAX_ROWS", 2)
+    monkeypatch.setattr("labrun.data.tables.limits.MAX_ROWS", 2)
     with pytest.raises(DataError, match="limit of 2 rows"):
         saved("a,b\n" + "1,2\n" * 3)
 

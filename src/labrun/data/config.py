@@ -3,6 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from labrun.errors import ConfigError
+
+Name = str | int | float
+"""A column may be headed 2024."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class PublishedTableConfig:
@@ -25,9 +30,24 @@ class UserTableConfig:
     path: str
     sheet: str | None
     formula: str | None
-    target: str | None
+    target: Name | list[Name] | None
     kind: Literal["auto", "regression", "classification"]
     inputs: list[str] | None
     ignore: list[str]
     group: str | None
     target_above: float | None
+    encoding: str | None = None
+    decimal: Literal["auto", "point", "comma"] = "auto"
+
+    def __post_init__(self) -> None:
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise ConfigError(
+                f"dataset.encoding={self.encoding} is unknown. Try utf-8, shift_jis, gbk or cp1251."
+            ) from None
+
+    @property
+    def targets(self) -> list[str]:
+        names = self.target if isinstance(self.target, list) else [self.target]
+        return [str(name) for name in names if name not in (None, "")]

@@ -23,8 +23,8 @@ class Formula(Representation):
     featurizer: FormulaFeaturizer = field(default_factory=FormulaFeaturizer)
     largest_fractions: dict[str, float] = field(default_factory=dict)
 
-    def read(self, table: pd.DataFrame) -> tuple[pd.Series, Problems]:
-        return table[self.name], {}
+    def read(self, table: pd.DataFrame, heading: str) -> tuple[pd.Series, Problems]:
+        return table[heading], {}
 
     def encode(self, values: pd.Series, cache: bool) -> Encoding:
         formulas, rows = values.tolist(), values.index

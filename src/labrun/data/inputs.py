@@ -37,12 +37,20 @@ class Inputs:
         formula = Formula(self.formula or "", featurizer)
         return Inputs([formula if isinstance(r, Formula) else r for r in self.representations])
 
-    def read(self, table: pd.DataFrame) -> tuple[pd.DataFrame, Problems]:
+    def read(
+        self, table: pd.DataFrame, headings: dict[str, str] | None = None
+    ) -> tuple[pd.DataFrame, Problems]:
+        """`headings` gives the table's own heading for a column, which may have another unit."""
         columns, problems = {}, {}
         for each in self.representations:
-            columns[each.name], found = each.read(table)
+            columns[each.name], found = each.read(table, (headings or {}).get(each.name, each.name))
             problems = found | problems
-        return pd.DataFrame(columns), problems
+        values = pd.DataFrame(columns)
+        empty = [] if self.formula else values.index[self.gaps(values).all(axis="columns")]
+        return values, dict.fromkeys(empty, (None, "every input is empty")) | problems
+
+    def gaps(self, values: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame({r.name: r.gaps(values[r.name]) for r in self.representations})
 
     def encode(self, values: pd.DataFrame, cache: bool = False) -> Encoding:
         parts = [each.encode(values[each.name], cache) for each in self.representations]

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from labrun.data.tables.numbers import is_gap, read_numbers
+from labrun.data.tables.numbers import NumberFormat, read_measurements
 
 Problems = dict[int, tuple[Any, str]]
 """For a row's number, the value at fault and the reason."""
@@ -32,8 +32,11 @@ class Representation(ABC):
     name: str
 
     @abstractmethod
-    def read(self, table: pd.DataFrame) -> tuple[pd.Series, Problems]:
-        """Turn the column's cells into the values that the other methods take."""
+    def read(self, table: pd.DataFrame, heading: str) -> tuple[pd.Series, Problems]:
+        """Turn the cells under the heading into the values that the other methods take."""
+
+    def gaps(self, values: pd.Series) -> pd.Series:
+        return values.isna()
 
     def encode(self, values: pd.Series, cache: bool) -> Encoding:
         return Encoding(values.to_frame(), values.to_frame())
@@ -53,18 +56,23 @@ class Number(Representation):
 
     low: float = -np.inf
     high: float = np.inf
+    has_gaps: bool = True
+    format: NumberFormat = field(default_factory=NumberFormat)
 
-    def read(self, table: pd.DataFrame) -> tuple[pd.Series, Problems]:
-        values, reason = read_numbers(table, self.name), f"{self.name} is not one number"
-        unread = table[self.name][values.isna()]
-        return values, {row: (cell, reason) for row, cell in unread.items() if not is_gap(cell)}
+    def read(self, table: pd.DataFrame, heading: str) -> tuple[pd.Series, Problems]:
+        read, cells = read_measurements(table, heading, self.format), table[heading]
+        return read.values, {r: (cells[r], f"{self.name} {why}") for r, why in read.faults.items()}
 
     def fit(self, values: pd.Series) -> Self:
-        return replace(self, low=float(values.min()), high=float(values.max()))
+        low, high = float(values.min()), float(values.max())
+        return replace(self, low=low, high=high, has_gaps=bool(values.isna().any()))
 
     def excursions(self, values: pd.Series) -> list[str]:
-        reason = f"{self.name} outside {self.low:g} to {self.high:g}"
-        return np.where((values < self.low) | (values > self.high), reason, "").tolist()
+        return np.select(
+            [(values < self.low) | (values > self.high), values.isna() & (not self.has_gaps)],
+            [f"{self.name} outside {self.low:g} to {self.high:g}", f"no {self.name}"],
+            "",
+        ).tolist()
 
 
 @dataclass(frozen=True)
@@ -73,8 +81,11 @@ class Category(Representation):
 
     known: list[str] = field(default_factory=list)
 
-    def read(self, table: pd.DataFrame) -> tuple[pd.Series, Problems]:
-        return table[self.name].map(spelling).astype(object), {}
+    def read(self, table: pd.DataFrame, heading: str) -> tuple[pd.Series, Problems]:
+        return table[heading].map(spelling).astype(object), {}
+
+    def gaps(self, values: pd.Series) -> pd.Series:
+        return (values == "") & ("" not in self.known)
 
     def fit(self, values: pd.Series) -> Self:
         return replace(self, known=sorted(set(values)))

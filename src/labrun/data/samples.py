@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from labrun.data.folds import Rows
-from labrun.data.representations import Problems
+from labrun.data.representations import Problems, Representation
 from labrun.data.source import Source
 from labrun.errors import DataError
 
@@ -35,6 +35,9 @@ class Samples:
     """What `split=grouped` keeps together."""
     notes: tuple[str, ...] = ()
     rejections: tuple[Rejection, ...] = field(default=(), repr=False)
+    representations: list[Representation] | None = None
+    """How each input was read from the user's file. Built-in data needs none."""
+    encoding: str | None = None
 
     def __len__(self) -> int:
         return len(self.target)

@@ -5,6 +5,8 @@ from typing import Any
 from labrun.data.formula import Formula
 from labrun.data.inputs import Inputs
 from labrun.data.representations import Category, Number
+from labrun.data.tables.columns import without_unit
+from labrun.data.tables.numbers import NumberFormat
 
 
 class Domain:
@@ -16,7 +18,14 @@ def upgraded(parts: dict[str, Any]) -> dict[str, Any]:
     formula = vars(parts["inputs"])["formula"]
     representations = [
         *([Formula(formula, featurizer, domain["fractions"])] if formula else []),
-        *(Number(name, *span) for name, span in domain["numbers"].items()),
+        *(
+            Number(name, *span, format=_format(name, span))
+            for name, span in domain["numbers"].items()
+        ),
         *(Category(name, known) for name, known in domain["categories"].items()),
     ]
     return parts | {"inputs": Inputs(representations), "example": {}}
+
+
+def _format(name: str, span: tuple[float, float]) -> NumberFormat:
+    return NumberFormat(unit=without_unit(name)[1] or None, extremes=list(span))

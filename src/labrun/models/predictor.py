@@ -10,9 +10,9 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
 from labrun.data.inputs import Inputs
-from labrun.data.representations import Problems
+from labrun.data.representations import Number, Problems
 from labrun.data.roles import formula_column, with_heading
-from labrun.data.tables.columns import find_column, listed
+from labrun.data.tables.columns import columns_found, find_column, same_quantity
 from labrun.data.tables.reader import read_table
 from labrun.errors import DataError
 from labrun.models.intervals import Calibration, predict_with_scale
@@ -27,6 +27,8 @@ class TablePredictor:
     pipeline: Pipeline
     calibration: Calibration | None
     example: dict[str, list[Any]]
+    encoding: str | None = None
+    """That of the training file, if the user named it."""
 
     def input_example(self) -> pd.DataFrame:
         """Return a few training rows, under the training column names."""
@@ -45,19 +47,20 @@ class TablePredictor:
     def describe(self, table: pd.DataFrame) -> pd.DataFrame:
         """Return each row's prediction with its 90% interval or class probabilities.
 
-        `outside_domain` says how a row is unlike all training rows, and `problem` why it has no
-        prediction.
+        `outside_domain` says how a row is unlike all training rows, `filled_in` which of its
+        inputs were empty, and `problem` why it has no prediction.
         """
         return self._in_parts(table, in_detail=True)
 
     def describe_file(self, file: Path, sheet: str | None) -> pd.DataFrame:
         """Return the user's table with the columns of `describe` added."""
-        table = read_table(file, sheet, self.inputs.columns)
+        table = read_table(file, sheet, self.inputs.columns, likely_encoding=self.encoding)
         table = with_heading(table) if self.inputs.formula else table
         return table.infer_objects().join(self.describe(table).infer_objects(), lsuffix=" (yours)")
 
     def _in_parts(self, table: pd.DataFrame, in_detail: bool) -> pd.DataFrame:
-        values, problems = self.inputs.read(self._columns(table))
+        headings = self._headings(table)
+        values, problems = self.inputs.read(table[list(dict.fromkeys(headings.values()))], headings)
         starts = range(0, max(len(values), 1), _ROWS_AT_ONCE)
         parts = (values.iloc[start : start + _ROWS_AT_ONCE] for start in starts)
         return pd.concat([self._describe(part, problems, in_detail) for part in parts])
@@ -69,12 +72,15 @@ class TablePredictor:
         answers = pd.DataFrame({"predicted": np.nan}, features.index[reasons == ""])
         if len(answers):
             answers = pd.DataFrame(self._answers(features[reasons == ""]), answers.index)
-        outside = self.inputs.excursions(values) if in_detail else ""
-        return (
-            answers.astype({"predicted": object})
-            .reindex(values.index)
-            .assign(outside_domain=outside, problem=reasons)
-        )
+        answers = answers.astype({"predicted": object}).reindex(values.index)
+        if in_detail:
+            gaps = self.inputs.gaps(values)[self.inputs.named(Number)]
+            answers["outside_domain"] = self.inputs.excursions(values)
+            answers["filled_in"] = [
+                "; ".join(gaps.columns[row]) if row.any() else "" for row in gaps.to_numpy(bool)
+            ]
+            answers.loc[reasons != "", ["outside_domain", "filled_in"]] = ""
+        return answers.assign(problem=reasons)
 
     def _answers(self, features: pd.DataFrame) -> dict[str, np.ndarray]:
         if is_classifier(self.pipeline):
@@ -102,16 +108,15 @@ class TablePredictor:
             else table.rename(columns=str)
         )
 
-    def _columns(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Give the model's columns their training names. The formulas may go by another."""
+    def _headings(self, table: pd.DataFrame) -> dict[str, str]:
+        """Find each of the model's columns. The formulas may go by another name."""
         found = {}
         for name in self.inputs.columns:
-            try:
-                found[name] = table[find_column(table, name, "the model's input")]
-            except DataError:
-                if name != self.inputs.formula or not (other := formula_column(table, None)):
-                    raise DataError(
-                        f"The model needs a column {name!r}, and found {listed(list(table))}."
-                    ) from None
-                found[name] = table[other]
-        return pd.DataFrame(found)
+            others = [other for other in table if other == name or other not in self.inputs.columns]
+            matches = same_quantity(name, others)
+            if not matches and name == self.inputs.formula:
+                matches = list(filter(None, [formula_column(table, None)]))
+            if len(matches) != 1:
+                raise DataError(f"The model needs one column {name!r}. {columns_found(table)}")
+            found[name] = find_column(table, matches[0], "the model's input")
+        return found

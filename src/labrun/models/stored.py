@@ -8,12 +8,13 @@ from labrun.models import archive, domain
 from labrun.models.predictor import TablePredictor
 
 FORMAT_VERSION = 2
-_FILE = "model.skops"
+_FILE, _FILE_OF_FORMAT_1 = "model.zip", "model.skops"
 _TRUSTED = {
     "labrun.data.formula.Formula",
     "labrun.data.inputs.Inputs",
     "labrun.data.representations.Category",
     "labrun.data.representations.Number",
+    "labrun.data.tables.numbers.NumberFormat",
     "labrun.materials.featurizer.FormulaFeaturizer",
     "labrun.models.domain.Domain",
 }
@@ -21,7 +22,13 @@ _TRUSTED = {
 
 class StoredPredictor(TablePredictor):
     loader_module: ClassVar[str] = __name__
-    requirements: ClassVar[tuple[str, ...]] = ("matminer", "pymatgen", "scikit-learn", "skops")
+    requirements: ClassVar[tuple[str, ...]] = (
+        "matminer",
+        "numba",
+        "pint",
+        "pymatgen",
+        "scikit-learn",
+    )
 
     def get_raw_model(self) -> TablePredictor:
         return self
@@ -32,7 +39,8 @@ class StoredPredictor(TablePredictor):
 
 def _load_pyfunc(folder: str) -> StoredPredictor:
     """Read a model back, for `mlflow.pyfunc.load_model`. No pickle is executed."""
-    parts = archive.load(Path(folder, _FILE), _TRUSTED)
+    file = Path(folder, _FILE)
+    parts = archive.load(file if file.exists() else Path(folder, _FILE_OF_FORMAT_1), _TRUSTED)
     if (version := parts.pop("format_version")) > FORMAT_VERSION:
         raise SetupError("This model was stored by a newer labrun. Upgrade to load it.")
     return StoredPredictor(**(domain.upgraded(parts) if version == 1 else parts))

@@ -3,24 +3,21 @@
 import csv
 import io
 import itertools
-import zipfile
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from labrun.data.tables.limits import MAX_BYTES, check_size
+from labrun.data.tables.workbook import read_workbook
 from labrun.errors import DataError, suggest
 
-MAX_ROWS = 2_000_000
-MAX_COLUMNS = 5_000
-MAX_BYTES = 500_000_000
-MAX_UNPACKED_BYTES = 2_000_000_000
-
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_MOST_STRAY_BYTES = 10
 _SEPARATORS = "\t;|,"  # on a tie the earlier wins, since commas are also decimal marks
 _LINES_SAMPLED = 200
 _END = "\0"  # a last line of our own, which an open quotation mark would swallow
@@ -40,67 +37,41 @@ def signature(file: Path) -> bytes:
         return stream.read(4)
 
 
-def check_size(file: Path, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS:
-        raise DataError(
-            f"{file.name} is past the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
-        )
-
-
-def read_cells(file: Path, sheet: str | None) -> Iterable[list[Any]]:
-    """Return the rows of a workbook or a text file, counted from the first line."""
+def read_cells(
+    file: Path, sheet: str | None, encoding: str | None, likely_encoding: str | None
+) -> tuple[Iterable[list[Any]], str | None]:
+    """Return the rows, counted from the first line, and the separator if the file is text."""
     if signature(file) in _WORKBOOK_SIGNATURES:
-        return _workbook_rows(file, sheet)
-    return _text_rows(file)
-
-
-def _workbook_rows(file: Path, sheet: str | None) -> list[list[Any]]:
-    try:
-        if zipfile.is_zipfile(file):
-            with zipfile.ZipFile(file) as archive:
-                if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise DataError(f"{file.name} unpacks to more than the limit of 2 GB.")
-        with file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            chosen = book.get_sheet_by_name(_sheet_name(book, sheet, file), load_merged_cells=False)
-            check_size(file, chosen.height - 1, chosen.width)
-            return chosen.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise DataError(f"Cannot read {file.name} as a workbook: {error}.") from error
-
-
-def _sheet_name(book: CalamineWorkbook, wanted: str | None, file: Path) -> str:
-    names = book.sheet_names
-    if wanted is not None:
-        for name in names:
-            if name.strip().casefold() == wanted.strip().casefold():
-                return name
-        if wanted.isdigit() and 1 <= int(wanted) <= len(names):
-            return names[int(wanted) - 1]
-        raise DataError(f"{file.name} has no sheet {wanted!r}. Its sheets are: {', '.join(names)}.")
-    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    if len(shown) > 1:
-        # A cover note or an empty sheet is no rival to a table.
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
-        shown = [sheet.name for sheet in sheets if min(sheet.height, sheet.width) > 1] or shown[:1]
-    if len(shown) > 1:
-        raise DataError(
-            f"{file.name} has tables on several sheets: {', '.join(shown)}. Choose one with the "
-            "`sheet` setting that goes with the file's path."
-        )
-    return (shown or names)[0]
-
-
-def _text_rows(file: Path) -> Iterator[list[str]]:
-    decoded = charset_normalizer.from_path(file, cp_isolation=_ENCODINGS, threshold=0.6).best()
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise DataError(
-            f"{file.name} is not a table. Save it as CSV (UTF-8), xlsx, ods or Parquet."
-        )
+        return read_workbook(file, sheet), None
+    text = _decode(file, encoding, likely_encoding)
     check_size(file, max(text.count("\n"), text.count("\r")) - 1, 0)
     lines = io.StringIO(text, newline=None)
     sample = list(itertools.islice(lines, _LINES_SAMPLED))
-    rest = itertools.chain(sample, lines, [_END])
-    reader = csv.reader(rest, delimiter=_separator(sample), skipinitialspace=True)
+    separator = _separator(sample)
+    return _text_rows(file, itertools.chain(sample, lines, [_END]), separator), separator
+
+
+def _decode(file: Path, encoding: str | None, likely: str | None) -> str:
+    if encoding:
+        text = file.read_bytes().decode(encoding, "replace")
+        is_garbled = text.count("\ufffd") > _MOST_STRAY_BYTES
+    else:
+        # A guess among all encodings misreads short Windows-1252 files.
+        among = [*_UNICODE, likely or "cp1252"]
+        guess = charset_normalizer.from_path(file, cp_isolation=among, threshold=0.6).best()
+        text = str(guess)
+        # Text taken for UTF-16 by mistake has no line ends.
+        is_garbled = guess is None or not (text.isascii() or re.search(r"[\n\r,;\t]", text))
+    if is_garbled or "\0" in text:
+        raise DataError(
+            f"{file.name} is not a table or, more likely, is text in another encoding. Name that, "
+            "as in dataset.encoding=shift_jis or gbk, or save it as CSV (UTF-8), xlsx or Parquet."
+        )
+    return text.removeprefix("\ufeff")
+
+
+def _text_rows(file: Path, lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for number, row in enumerate(reader, start=1):
             if row and row[-1].endswith(_END):

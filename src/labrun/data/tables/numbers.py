@@ -1,104 +1,171 @@
-"""Reading a column of numbers as people type them, and never guessing one."""
+"""Reading a column of numbers, and reading later ones the same way."""
 
-import math
 import re
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
+from labrun.data.tables import units
+from labrun.data.tables.columns import without_unit
+from labrun.data.tables.numerals import (
+    Numeral,
+    decimal_mark,
+    evident_mark,
+    is_grouped,
+    numeral,
+    to_float,
+)
+from labrun.data.tables.numerals import is_gap as is_gap
 from labrun.errors import DataError
 
 LARGEST = 1e38  # scikit-learn's trees hold their inputs in single precision
+BELOW_LIMIT = re.compile(
+    r"(<|below) ?(l\.?o\.?[dq]|m?d\.?l|detection( limit)?)\.?|b\.?d\.?l\.?", re.I
+)
 
-_GAPS = {"na", "n/a", "n.a.", "nan", "#n/a", "null", "none", "-", "--", "–", "—", "?", "n.d.", "nd"}
-_LOOK_ALIKES = str.maketrans("−–’\xa0\u202f\u2009０１２３４５６７８９．，－", "--'   0123456789.,-")
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
-_WITH_UNIT = re.compile(r"(.*\d)(\s*%| [A-Za-z°µΩÅ][\w°µ/·]*)")
-_SPACED = re.compile(r"[-+]?\d{1,3}([ ']\d{3})+([.,]\d+)?")
-_GROUPED = {
-    ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
-}
+_NINES = [10**digits - 1 + tail for digits in range(3, 10) for tail in (0, 0.9, 0.99, 0.999)]
+_MARKERS = [*_NINES, *np.negative(_NINES), -99, -99.9, -99.99, -999.25]
 
 
-def is_gap(cell: Any) -> bool:
-    return cell.lower() in _GAPS if isinstance(cell, str) else bool(pd.isna(cell))
+@dataclass(frozen=True)
+class NumberFormat:
+    """How a column was read in training. Stored models name this class and hold its fields."""
+
+    decimal_mark: str = ""
+    has_thousands: bool = False
+    unit: str | None = None
+    """Empty if there is no unit, and None if that is not yet decided."""
+    gap_markers: list[float] = field(default_factory=list)
+    extremes: list[float] = field(default_factory=list)
+    """The least and the greatest value, against which a new marker is judged."""
+
+
+@dataclass(frozen=True)
+class Measurements:
+    values: pd.Series
+    """NaN for a gap and for a cell that cannot be read. `<0.01` is half its limit."""
+    faults: pd.Series
+    """Why each cell that cannot be read cannot, as in "is not one number"."""
+    below_limit: pd.Series
+    format: NumberFormat
 
 
 def read_numbers(table: pd.DataFrame, column: str) -> pd.Series:
-    """Return the column as floats, with NaN for a gap and for whatever is not one finite number."""
-    cells = table[column]
-    if cells.dtype.kind in "iuf":
-        return cells.astype(float).where(cells.abs() < LARGEST)
-    texts = _texts(cells)
-    if not all(map(_PLAIN.fullmatch, texts.values())) or _may_be_grouped(texts):
-        mark = _decimal_mark(table, column, texts)
-        texts = {cell: as_plain(text, mark) for cell, text in texts.items()}
-    values = {cell: float(text) for cell, text in texts.items() if _PLAIN.fullmatch(text)}
-    numbers = pd.Series(
-        [cell if type(cell) in (int, float) else values.get(cell, math.nan) for cell in cells],
-        cells.index,
-        float,
-        column,
+    """Return the column as floats, with NaN for whatever is not one number. 999 is 999."""
+    read = read_measurements(table, column, with_markers=False)
+    return read.values.mask(read.below_limit)
+
+
+def read_measurements(
+    table: pd.DataFrame, name: str, earlier: NumberFormat | None = None, with_markers: bool = True
+) -> Measurements:
+    """Read a column, in the unit of an earlier one if its format is given."""
+    codes, distinct = pd.factorize(table[name].astype(object).to_numpy())
+    gaps = np.array([is_gap(cell) for cell in distinct], bool)
+    typed, numerals, style = _parse(table, name, np.where(gaps, np.nan, distinct), earlier)
+    typed[~(abs(typed) < LARGEST)] = np.nan
+    counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
+    if style.unit is None:
+        style = replace(style, unit=_unit(name, numerals, counts * np.isfinite(typed)))
+    values = _in_unit(typed, numerals, name, style.unit or "")
+
+    if with_markers:
+        markers = _gap_markers(typed, values, style)
+        gaps |= np.isin(typed, markers)
+        values[gaps] = np.nan
+        known = [*style.extremes, *values[np.isfinite(values)]]
+        extremes = [float(min(known)), float(max(known))] if known else []
+        style = replace(style, gap_markers=markers, extremes=extremes)
+    below = np.zeros(len(distinct), bool)
+    below[[i for i, cell in numerals.items() if cell.is_upper_limit]] = True
+    values[below] = np.where(values[below] > 0, values[below] / 2, np.nan)
+    for i in np.flatnonzero(np.isnan(typed) & ~gaps):
+        if BELOW_LIMIT.fullmatch(str(distinct[i])):
+            values[i], below[i] = 0, True
+
+    other_unit = f"cannot be converted to {style.unit}" if style.unit else "has a unit of its own"
+    faults = np.where(np.isfinite(typed) & ~below, other_unit, "is not one number").astype(object)
+    faults[gaps | np.isfinite(values)] = None
+
+    def by_row(array: np.ndarray, for_gap: object) -> pd.Series:
+        return pd.Series(np.append(array, np.array([for_gap]))[codes], table.index, name=name)
+
+    return Measurements(
+        by_row(values, np.nan), by_row(faults, None).dropna(), by_row(below, False), style
     )
-    return numbers.where(numbers.abs() < LARGEST)
 
 
-def as_plain(text: str, decimal_mark: str) -> str:
-    """Rewrite a number with a decimal point and no thousands separators."""
-    if _GROUPED[decimal_mark].fullmatch(text):
-        text = text.replace("," if decimal_mark == "." else ".", "")
-    return text.replace(",", ".")
+def _parse(
+    table: pd.DataFrame, name: str, cells: np.ndarray, earlier: NumberFormat | None
+) -> tuple[np.ndarray, dict[int, Numeral], NumberFormat]:
+    """Return the numbers as typed, the cells that needed parsing, and the decimal mark."""
+    style, texts = earlier or NumberFormat(), [cell for cell in cells if type(cell) is str]
+    dotted = [text for text in texts if "." in text]
+    may_be_grouped = dotted and all(is_grouped(text, ",") for text in dotted)
+    if set(map(type, cells)) <= {int, float, str} and not may_be_grouped:
+        try:
+            if "_" not in "".join(texts):  # Python would read 1_0
+                mark = style.decimal_mark or ("." if dotted else "")
+                return cells.astype(float), {}, replace(style, decimal_mark=mark)
+        except ValueError:
+            pass
+    typed = np.array([cell if type(cell) in (int, float) else np.nan for cell in cells], float)
+    numerals = {i: n for i in np.flatnonzero(np.isnan(typed)).tolist() if (n := numeral(cells[i]))}
+    digits = [cell.digits for cell in numerals.values()]
+    if style.has_thousands and not any(map(evident_mark, digits)):
+        mark = style.decimal_mark
+    else:
+        mark = decimal_mark(table, name, digits, style.decimal_mark)
+    typed[list(numerals)] = [to_float(text, mark or ".") for text in digits]
+    if mark and not style.decimal_mark:
+        grouped = any(is_grouped(text, mark) for text in digits)
+        style = replace(style, decimal_mark=mark, has_thousands=grouped)
+    return typed, numerals, style
 
 
-def _texts(cells: pd.Series) -> dict[Any, str]:
-    """Return each distinct cell that is not yet a number, less any unit that all of them have."""
-    texts = {
-        cell: str(cell).translate(_LOOK_ALIKES).removeprefix("'")
-        for cell in set(cells)
-        if type(cell) not in (int, float) and not is_gap(cell)
-    }
-    first = next(iter(texts.values()), "")
-    if (match := _WITH_UNIT.fullmatch(first)) and all(t.endswith(match[2]) for t in texts.values()):
-        texts = {cell: text.removesuffix(match[2]) for cell, text in texts.items()}
-    return {
-        cell: re.sub("[ ']", "", text) if _SPACED.fullmatch(text) else text
-        for cell, text in texts.items()
-    }
+def _unit(heading: str, numerals: dict[int, Numeral], counts: np.ndarray) -> str:
+    """Return the heading's unit, or else the commonest one if most cells have a unit."""
+    stated, seen = without_unit(heading)[1], Counter[str]()
+    for i, cell in numerals.items():
+        if cell.unit.startswith(" ") or units.COMMON.fullmatch(cell.unit):
+            seen[cell.unit.strip()] += counts[i]
+    if seen.total() <= counts.sum() / 2 or stated in seen or (stated and units.is_unit(stated)):
+        return stated
+    commonest = seen.most_common(1)[0][0]
+    if commonest == "%" and "%" in stated:
+        return stated
+    return commonest if len(seen) == 1 or units.is_unit(commonest) else stated
 
 
-def _may_be_grouped(texts: dict[Any, str]) -> bool:
-    dotted = [text for text in texts.values() if "." in text]
-    return bool(dotted) and all(map(_GROUPED[","].fullmatch, dotted))
+def _in_unit(
+    typed: np.ndarray, numerals: dict[int, Numeral], heading: str, wanted: str
+) -> np.ndarray:
+    values, stated = typed.copy(), without_unit(heading)[1]
+    with_unit: dict[str, list[int]] = {}
+    for i, cell in numerals.items():
+        if cell.unit:
+            with_unit.setdefault(cell.unit.strip(), []).append(i)
+    bare = np.isfinite(typed)
+    for unit, positions in with_unit.items():
+        converted = units.convert(typed[positions], unit, wanted) if wanted else None
+        values[positions], bare[positions] = np.nan if converted is None else converted, False
+    if stated and wanted and stated != wanted and bare.any():
+        converted = units.convert(typed[bare], stated, wanted)
+        if converted is None and not with_unit:
+            raise DataError(f"{heading!r} cannot be converted to {wanted}. Use one unit.")
+        values[bare] = np.nan if converted is None else converted
+    return values
 
 
-def _decimal_mark(table: pd.DataFrame, column: str, texts: dict[Any, str]) -> str:
-    """`1,234` and `1.234` each have two readings: let the column decide, or else the table."""
-    marks = _evident_marks(texts) or set().union(
-        *(_evident_marks(_texts(cells.head(1000))) for _, cells in table.items())
-    )
-    if len(marks) == 1:
-        return marks.pop()
-    for cell, text in texts.items():
-        if _GROUPED["."].fullmatch(text) and not _evident_marks({cell: text}):
-            raise DataError(
-                f"In row {(table[column] == cell).idxmax()} of {column!r}, {cell!r} may be "
-                f"{text.replace(',', '')} or {text.replace(',', '.')}. Save the column without "
-                "thousands separators, or with decimal points."
-            )
-    return "."
-
-
-def _evident_marks(texts: dict[Any, str]) -> set[str]:
-    marks = set()
-    for text in texts.values():
-        for mark, other in (".,", ",."):
-            as_decimal = (
-                mark in text and other not in text and _PLAIN.fullmatch(text.replace(",", "."))
-            )
-            only_grouped = _GROUPED[mark].fullmatch(text) and (
-                mark in text or text.count(other) > 1
-            )
-            if only_grouped or (as_decimal and not _GROUPED[other].fullmatch(text)):
-                marks.add(mark)
-    return marks
+def _gap_markers(typed: np.ndarray, values: np.ndarray, style: NumberFormat) -> list[float]:
+    """Find numbers such as -999 and 9999 that lie further from the others than those spread."""
+    suspect, markers = np.isin(typed, _MARKERS), set(style.gap_markers)
+    others = np.array([*style.extremes, *values[~suspect & np.isfinite(values)]])
+    if len(others) > 1:
+        low, high = others.min(), others.max()
+        for marker, value in zip(typed[suspect], values[suspect], strict=True):
+            if max(low - value, value - high) > high - low or (marker <= -999 and value < 0 <= low):
+                markers.add(float(marker))
+    return sorted(markers)

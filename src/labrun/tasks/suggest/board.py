@@ -7,10 +7,11 @@ import pandas as pd
 
 from labrun.data import roles
 from labrun.data.inputs import all_numbers, keys
+from labrun.data.layout import Layout
 from labrun.data.representations import Number
 from labrun.data.samples import Rejection, tally
 from labrun.data.source import Source
-from labrun.data.user_table import Layout, read_user_file
+from labrun.data.user_table import read_user_file
 from labrun.errors import DataError
 from labrun.progress import Progress
 from labrun.tasks.suggest.candidates import other_tables
@@ -38,16 +39,20 @@ class Board:
 
 def read_board(config: Suggest, progress: Progress) -> Board:
     with progress.stage("data"):
-        sheet, source = read_user_file(config.dataset)
+        sheet, source = read_user_file(config.dataset, may_be_empty=True)
         source = replace(source, sha256=config.files_checksum())  # the candidates count too
         formula = roles.formula_column(sheet, config.dataset.formula)
-        tables = {"": sheet, **other_tables(config.candidates, sheet, formula)}
+        tables = {
+            "": sheet,
+            **other_tables(config.candidates, sheet, formula, config.dataset.encoding),
+        }
         cells = pd.concat(tables).astype(object)  # by where a row is, and its number there
         if len(cells) - len(sheet) > MAX_CANDIDATES or len(sheet) > MAX_CANDIDATES:
             raise DataError(f"There are more than the limit of {MAX_CANDIDATES:,} candidates.")
         plain, marked = without_pending_marks(cells)
+        plain.attrs = sheet.attrs
         layout = layout_of(plain, replace(config.dataset, formula=formula or "none"))
-        values, answers, problems = read_rows(plain, layout, config.dataset)
+        values, answers, problems = read_rows(plain, tables, layout, config.dataset)
     with progress.stage("features"):
         featurizer = config.features.build(config.dataset.nominal, False)
         encoding = layout.inputs.featurized_by(featurizer).encode(values)

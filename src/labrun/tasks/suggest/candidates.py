@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from labrun.data import roles
-from labrun.data.tables.columns import find_column, plain_name, without_unit
+from labrun.data.tables.columns import find_column, same_quantity
 from labrun.data.tables.reader import read_table
 from labrun.errors import ConfigError, DataError
 from labrun.materials.templates import Template
@@ -14,12 +14,14 @@ from labrun.tasks.suggest.config import Candidates
 
 
 def other_tables(
-    candidates: Candidates, sheet: pd.DataFrame, formula: str | None
+    candidates: Candidates, sheet: pd.DataFrame, formula: str | None, encoding: str | None
 ) -> dict[str, pd.DataFrame]:
     """Return each table under the words that say where its rows are."""
     tables = {}
     if candidates.path:
-        listed = read_table(candidates.path, candidates.sheet, list(sheet))
+        listed = read_table(
+            candidates.path, candidates.sheet, list(sheet), likely_encoding=encoding
+        )
         tables[Path(candidates.path).name] = _renamed(roles.with_heading(listed), sheet, formula)
     if candidates.template or candidates.ranges:
         tables["the grid"] = _grid(candidates, sheet, formula)
@@ -27,26 +29,19 @@ def other_tables(
 
 
 def _renamed(table: pd.DataFrame, sheet: pd.DataFrame, formula: str | None) -> pd.DataFrame:
+    """`attrs["headings"]` keeps the table's own headings, whose units may differ."""
     names = {}
     for theirs in table:
-        matches = [ours for ours in sheet if _same_quantity(ours, theirs)]
-        matches = [ours for ours in matches if plain_name(ours) == plain_name(theirs)] or matches
-        if theirs not in sheet and len(matches) == 1 and (ours := matches[0]) not in table:
-            names[theirs] = ours
-            if len({without_unit(name)[1].casefold() for name in (ours, theirs)} - {""}) > 1:
-                raise DataError(
-                    f"The candidates have {theirs!r}, and the sheet {ours!r}. Use one unit."
-                )
+        matches = same_quantity(theirs, list(sheet))
+        if len(matches) == 1 and matches[0] not in table:
+            names[theirs] = matches[0]
     if len(set(names.values())) < len(names):
         raise DataError("Two of the candidates' columns could be the same column of the sheet.")
     table = table.rename(columns=names)
+    table.attrs["headings"] = {ours: theirs for theirs, ours in names.items()}
     if formula and formula not in table and (theirs := roles.formula_column(table, None)):
         return table.rename(columns={theirs: formula})
     return table
-
-
-def _same_quantity(first: str, second: str) -> bool:
-    return plain_name(without_unit(first)[0]) == plain_name(without_unit(second)[0])
 
 
 def _grid(candidates: Candidates, sheet: pd.DataFrame, formula: str | None) -> pd.DataFrame:

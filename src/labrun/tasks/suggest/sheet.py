@@ -8,8 +8,9 @@ import pandas as pd
 from labrun.data import roles
 from labrun.data.datasets import UserTable
 from labrun.data.inputs import Inputs
+from labrun.data.layout import EMPTY_TARGET, Layout
 from labrun.data.tables.columns import listed, plain_name
-from labrun.data.user_table import EMPTY_TARGET, Layout
+from labrun.data.tables.headings import labels_the_row
 from labrun.errors import DataError
 from labrun.search.geometry import thinned
 
@@ -29,7 +30,7 @@ def without_pending_marks(cells: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray
             found = column.map(plain_name).isin(_TICKS | _PENDING)
         else:
             texts = (cell for cell in set(column) if isinstance(cell, str) and cell[-1:].isalpha())
-            words = _PENDING | _IN_A_STATUS if roles.labels_the_row(name) else _PENDING
+            words = _PENDING | _IN_A_STATUS if labels_the_row(name) else _PENDING
             found = column.isin([text for text in texts if plain_name(text) in words])
         plain[name], marked = column.mask(found), marked | found.to_numpy()
     return plain, marked
@@ -37,14 +38,15 @@ def without_pending_marks(cells: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray
 
 def layout_of(cells: pd.DataFrame, dataset: UserTable) -> Layout:
     """Take as inputs only what is known of a candidate before it is measured."""
-    own = np.flatnonzero(cells.index.get_level_values(0) == "")
-    others = thinned(np.arange(len(own), len(cells)), _ROWS_JUDGED)
-    sample = cells.iloc[[*own, *others]].reset_index(drop=True)
-    layout = Layout.of(sample, replace(dataset, kind="regression"))
+    is_own = cells.index.get_level_values(0) == ""
+    own = cells[is_own].droplevel(0)
+    others = cells.iloc[thinned(np.flatnonzero(~is_own), _ROWS_JUDGED)]
+    layout = Layout.of(own, replace(dataset, kind="regression"), others)
+    sample = pd.concat([own.drop(list(layout.summaries)), others], ignore_index=True)
     inputs, done = layout.inputs, sample[layout.target].notna()
     if done.any() and not sample[layout.target][done].astype(str).str.contains(r"\d").any():
         raise DataError(f"A search needs a target that is a number, and {layout.target!r} is not.")
-    filled = sample[inputs.columns].notna()
+    filled = sample[inputs.columns].notna() & ~sample[inputs.columns].map(roles.is_error)
     lacking = list(filled.columns[filled[~done].mean() < filled[done].mean() / 2])
     needed = inputs.columns if dataset.inputs or lacking == inputs.columns else [inputs.formula]
     if missing := [name for name in lacking if name in needed]:
@@ -56,13 +58,16 @@ def layout_of(cells: pd.DataFrame, dataset: UserTable) -> Layout:
 
 
 def read_rows(
-    cells: pd.DataFrame, layout: Layout, dataset: UserTable
+    cells: pd.DataFrame, tables: dict[str, pd.DataFrame], layout: Layout, dataset: UserTable
 ) -> tuple[pd.DataFrame, pd.Series, dict[int, tuple[object, str]]]:
     """Read each table alone, since each may write its numbers another way."""
     values, answers, problems = [], [], {}
     for place in cells.index.unique(0):
-        inputs, results, found = layout.read(cells.loc[place], dataset.target_above)
-        for row, problem in found.items():
+        headings = tables[place].attrs.get("headings", {})
+        table = cells.loc[place].rename(columns=headings)
+        table.attrs = tables[place].attrs
+        inputs, results, found = layout.read(table, dataset.target_above, headings)
+        for row, problem in (found if place else found | layout.summaries).items():
             if problem[1] != EMPTY_TARGET:
                 problems[cells.index.get_loc((place, row))] = problem
         values.append(inputs)

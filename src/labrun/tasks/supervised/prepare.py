@@ -6,8 +6,9 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from labrun.data.datasets import TableDataset
-from labrun.data.inputs import Inputs, keys
+from labrun.data.inputs import Inputs
 from labrun.data.samples import Samples
+from labrun.data.twins import find_twins
 from labrun.materials.config import Features
 from labrun.models.intervals import Calibration
 from labrun.models.stored import StoredPredictor
@@ -27,25 +28,29 @@ class Prepared:
     ) -> StoredPredictor:
         values = self.raw.loc[train.inputs.index]
         example = values.loc[values.isna().sum(axis="columns").nsmallest(3).index].to_dict("list")
-        return StoredPredictor(self.inputs.fit(values), pipeline, calibration, example)
+        return StoredPredictor(
+            self.inputs.fit(values), pipeline, calibration, example, train.encoding
+        )
 
 
 def prepare(dataset: TableDataset, features: Features, progress: Progress) -> Prepared:
     with progress.stage("data"):
         samples = dataset.load()
     raw, featurizer = samples.inputs, features.build(dataset.nominal, dataset.final_y_is_yttrium)
-    inputs = Inputs.of(raw, samples.formula).featurized_by(featurizer)
+    inputs = (
+        Inputs(samples.representations)
+        if samples.representations
+        else Inputs.of(raw, samples.formula)
+    )
+    inputs = inputs.featurized_by(featurizer)
     with progress.stage("features"):
         encoding = inputs.encode(raw, cache=True)
-    twins, families, problems = keys(encoding.identity), samples.families, encoding.problems
+    families, problems = samples.families, encoding.problems
     if (materials := encoding.materials) is not None:
-        twins, families = (
-            materials.material,
-            materials.element_set if families is None else families,
-        )
+        families = materials.element_set if families is None else families
         incomplete = raw[samples.formula][~materials.complete & dataset.drop_incomplete]
         reason = "an element lacks data for a feature"
         problems = {row: (formula, reason) for row, formula in incomplete.items()} | problems
-    twins = twins if dataset.keep_twins_together else None
+    twins = find_twins(encoding, samples.twins) if dataset.keep_twins_together else None
     samples = replace(samples, inputs=encoding.features, twins=twins, families=families)
     return Prepared(samples.reject(problems), raw, inputs)
