@@ -9,7 +9,7 @@ defaults:
 
 _target_: labrun.tasks.supervised.task.Supervised
 
-coverage: false  # test the prediction intervals too, which takes further fits
+coverage: false  # test the prediction intervals too; with one test set, that takes further fits
 
 shap:
   enabled: true

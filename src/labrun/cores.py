@@ -30,7 +30,8 @@ def thread_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> li
 
     Called from one of its own threads, it stays in that thread: the other cores are busy already.
     """
-    if available() == 1 or threading.current_thread().name.startswith(_THREAD_NAME):
+    items = list(items)
+    if min(available(), len(items)) < 2 or threading.current_thread().name.startswith(_THREAD_NAME):
         return [function(item) for item in items]
     return list(_threads().map(function, items))
 

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from labrun.config.job import compose
 from labrun.errors import DataError
 from labrun.explain.attribution import load_explanation
 from labrun.models import stored
+from labrun.progress import Progress
 from tests.support import result_of
 
 MODELS = ["mlp", "random_forest", "extra_trees", "gradient_boosting", "linear", "auto"]
@@ -60,7 +63,7 @@ def test_any_model_classifies_is_explained_and_reloads(model, tmp_path):
     totals = shap.values.sum(axis=1) + shap.base_values
     if model == "gradient_boosting":
         totals = np.exp(totals) / np.exp(totals).sum(axis=1, keepdims=True)
-    assert model == "auto" or totals == pytest.approx(
+    assert totals == pytest.approx(
         answers.filter(like="p(").loc[map(int, shap.instance_names)].to_numpy(), abs=1e-8
     )
     inputs = compose(["dataset=wine"]).task.dataset.load().inputs.loc[answers.index]
@@ -99,3 +102,22 @@ def test_kfold_tests_every_row_once():
 def test_one_class_is_refused():
     with pytest.raises(DataError, match="nothing to learn"):
         result_of("task=mlp", "dataset=identity", "dataset.classes=[1,1]")
+
+
+def test_a_folds_intervals_come_from_the_other_folds_errors_with_no_further_fit():
+    progress = Progress()
+    task = compose(
+        [
+            "task=property",
+            "dataset=enthalpies",
+            "dataset.n_rows=100",
+            "model=linear",
+            "shap.enabled=false",
+        ]
+    ).task
+    answers = task.run(progress).tables["predictions.csv"]
+    assert "calibration" not in progress.seconds
+    for fold, own in answers.groupby("fold"):
+        others = np.sort((answers.measured - answers.predicted).abs()[answers.fold != fold])
+        expected = others[math.ceil(0.9 * (len(others) + 1)) - 1]
+        assert (own.upper_90 - own.predicted).to_numpy() == pytest.approx(expected)

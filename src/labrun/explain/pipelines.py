@@ -1,18 +1,15 @@
 """SHAP values of any fitted table pipeline, in terms of its input columns."""
 
-import contextlib
-from collections.abc import Iterator
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from labrun import cores
 from labrun.data.samples import Samples
 from labrun.explain import trees
 from labrun.explain.attribution import Attribution
 from labrun.explain.config import Shap
+from labrun.explain.sampling import kernel_shap, permutation_shap, seeded_for_shap  # noqa: F401
+from labrun.models.interfaces import PredictsWalks
 from labrun.models.pipeline import source_columns
 
 
@@ -23,7 +20,7 @@ def explain(
 
     `share` is the part of the rows to be explained that this fold supplies.
     """
-    model = getattr(pipeline[-1], "forest_", pipeline[-1])
+    model = pipeline[-1]
     if trees.supports(model):
         if settings.tree_rows and (count := max(round(settings.tree_rows * share), 1)) < len(test):
             test = test.draw(count, seed, "")
@@ -32,7 +29,8 @@ def explain(
         test = test.draw(min(max(round(settings.sample_rows * share), 1), len(test)), seed, "")
         background = train.draw(min(settings.background_rows, len(train)), seed, "")
         rows, reference = (pipeline[0].transform(part.inputs) for part in (test, background))
-        values, base = _kernel_shap(model, rows, reference, seed)
+        sample = permutation_shap if isinstance(model, PredictsWalks) else kernel_shap
+        values, base = sample(model, rows, reference, seed)
 
     # A category's one-hot columns add up to the value of the category.
     by_input = np.zeros((len(test), test.inputs.shape[1], values.shape[2]))
@@ -47,29 +45,6 @@ def explain(
         test.names,
         [str(name) for name in outputs],
     )
-
-
-@contextlib.contextmanager
-def seeded_for_shap(seed: int) -> Iterator[None]:
-    """The shap package draws from NumPy's global generator, which is the caller's too."""
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        np.random.set_state(state)  # noqa: NPY002
-
-
-def _kernel_shap(
-    model: Any, rows: np.ndarray, reference: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    import shap
-
-    with seeded_for_shap(seed), cores.one_blas_thread():
-        explainer = shap.KernelExplainer(getattr(model, "predict_proba", model.predict), reference)
-        coalitions = 2 * rows.shape[1] + 512
-        values = explainer.shap_values(rows, nsamples=coalitions, l1_reg=0, silent=True)
-    return values.reshape(*rows.shape, -1), np.atleast_1d(explainer.expected_value)
 
 
 def _as_numbers(inputs: pd.DataFrame) -> pd.DataFrame:

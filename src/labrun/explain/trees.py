@@ -1,4 +1,4 @@
-"""SHAP values of scikit-learn's trees and forests, by our own kernel."""
+"""Exact SHAP values of our extra trees, and of scikit-learn's trees and forests."""
 
 import functools
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from sklearn import ensemble
 from sklearn.tree import BaseDecisionTree
 
 from labrun import cores
-from labrun.explain.kernel import LANES, add_tree_shap, path_extent
+from labrun.explain.treeshap import LANES, add_tree_shap, path_extent
 from labrun.models.trees import forest
 from labrun.models.trees.estimators import BaseExtraTrees
 

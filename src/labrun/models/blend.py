@@ -5,33 +5,34 @@ smooth trends, and measures distance along the features that the trees found imp
 """
 
 import itertools
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
 from scipy.stats import rankdata
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from labrun import cores
-from labrun.models.interfaces import PredictsSpread
+from labrun.models.interfaces import PredictsSpread, PredictsWalks, UsesDerivedColumns
 from labrun.models.kernel import KernelModel
+from labrun.models.trees.estimators import ExtraTreesClassifier, ExtraTreesRegressor
 from labrun.models.voting import tree_predictions
+from labrun.models.walks import Walks
 
 _KERNELS = ((1.0, 0.005), (2.5, 0.005), (1.0, 0.1))  # sharpness and ridge
 _MOST_KERNEL_ROWS = 12_500  # its matrix grows with their square
-_MOST_SELECTION_ROWS = 2_500
+_MOST_SELECTION_ROWS = 3_300
 _ENOUGH_SELECTION_ERRORS = 1_000
-_SELECTION_TREES = 32
+_SELECTION_TREES = 96
 _RULES_AVERAGED = 3
-_TOO_SMALL_FOR_THREADS = 30_000  # cells
+_CLOSE_TO_BEST = 1.02
 
 
-class _Blend(BaseEstimator, ABC):
+class _Blend(PredictsWalks, UsesDerivedColumns, BaseEstimator):
     _rules: list[Any]
 
     def __init__(
@@ -58,6 +59,9 @@ class _Blend(BaseEstimator, ABC):
     def _votes(self, X: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
+    def _votes_on_walks(self, walks: Walks) -> np.ndarray: ...
+
+    @abstractmethod
     def _loss(self, errors: np.ndarray) -> np.ndarray: ...
 
     def _fit(self, X: np.ndarray, target: np.ndarray) -> Self:
@@ -66,21 +70,24 @@ class _Blend(BaseEstimator, ABC):
         views = [np.ones(X.shape[1], bool)]
         if self.derived and np.ptp(np.delete(X, self.derived, axis=1), axis=0).any():
             views.append(~np.isin(np.arange(X.shape[1]), self.derived) & (np.ptp(X, axis=0) > 0))
-        losses = np.zeros((len(views), len(_KERNELS), len(self._rules)))
-        for fitted, held in _selection_folds(X, rng):
-            for view, view_losses in zip(views, losses, strict=True):
-                view_losses += clone(self)._losses(X, target, fitted, held, view, seed)
-        # The best of many rules is partly luck, so the best few are averaged.
+        trials = [(*fold, view) for fold in _selection_folds(X, rng) for view in views]
+        by_trial = cores.thread_map(
+            lambda trial: type(self)()._losses(X, target, *trial, seed), trials
+        )
+        losses = np.reshape(by_trial, (-1, len(views), len(_KERNELS), len(self._rules))).sum(axis=0)
+        # The best of many rules is partly luck, so the few closest to it are averaged.
         scores = np.sort(losses)[..., :_RULES_AVERAGED].sum(axis=-1)
         best = np.unravel_index(scores.argmin(), scores.shape)
-        self.rules_ = [
-            self._rules[i] for i in losses[best].argsort(kind="stable")[:_RULES_AVERAGED]
-        ]
+        ranked = losses[best].argsort(kind="stable")[:_RULES_AVERAGED]
+        close = losses[best] <= losses[best].min() * _CLOSE_TO_BEST
+        self.rules_ = [self._rules[i] for i in ranked if close[i]]
         self.view_ = views[best[0]]
 
         importance = self._fit_trees(X, target, self.n_estimators, seed)
         rows = np.sort(rng.permutation(len(X))[:_MOST_KERNEL_ROWS])
-        self.kernel_ = KernelModel.fit(X[rows], target[rows], importance, *_KERNELS[best[1]])
+        (self.kernel_,) = KernelModel.fit_each(
+            X[rows], target[rows], importance, [_KERNELS[best[1]]]
+        )
         return self
 
     def _losses(
@@ -96,13 +103,14 @@ class _Blend(BaseEstimator, ABC):
         self.view_ = view
         importance = self._fit_trees(X[fitted], target[fitted], _SELECTION_TREES, seed)
         votes, losses = self._votes(X[held]), []
-        for kernel in _KERNELS:
-            smooth = KernelModel.fit(X[fitted], target[fitted], importance, *kernel).predict(
-                X[held]
-            )
-            errors = self._blended(votes, smooth, self._rules) - target[held]
+        for kernel in KernelModel.fit_each(X[fitted], target[fitted], importance, _KERNELS):
+            errors = self._blended(votes, kernel.predict(X[held]), self._rules) - target[held]
             losses.append(self._loss(errors).reshape(len(self._rules), -1).sum(axis=1))
         return np.array(losses)
+
+    def predict_walks(self, walks: Walks) -> np.ndarray:
+        votes, smooth = self._votes_on_walks(walks), self.kernel_.predict_walks(walks)
+        return self._blended(votes, smooth, self.rules_).mean(axis=0)
 
     def _predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
@@ -142,17 +150,19 @@ class BlendRegressor(PredictsSpread, RegressorMixin, _Blend):
         return importance
 
     def _votes(self, X: np.ndarray) -> np.ndarray:
-        ranks = np.asarray(tree_predictions(self.rank_forest_, X[:, self.view_]))
-        return np.vstack(
-            [
-                np.asarray(tree_predictions(self.forest_, X)),
-                np.interp(ranks, self.ranks_, self.values_),
-            ]
-        )
+        ranks = tree_predictions(self.rank_forest_, X[:, self.view_])
+        by_rank = np.interp(ranks, self.ranks_, self.values_)
+        return np.vstack([tree_predictions(self.forest_, X), by_rank])
+
+    def _votes_on_walks(self, walks: Walks) -> np.ndarray:
+        ranks = walks.columns(self.view_).tree_predictions(self.rank_forest_.forest_.trees)
+        by_rank = (np.interp(tree, self.ranks_, self.values_) for tree in ranks)
+        return np.array([*walks.tree_predictions(self.forest_.forest_.trees), *by_rank])[..., 0]
 
     def _blended(self, votes: np.ndarray, smooth: np.ndarray, rules: list[Any]) -> np.ndarray:
         reach, pull = np.transpose(rules)
-        held = np.clip(smooth, *np.quantile(votes, [0.5 - reach, 0.5 + reach], axis=0))
+        ordered = np.sort(votes.T.copy())
+        held = np.clip(smooth, _quantiles(ordered, 0.5 - reach), _quantiles(ordered, 0.5 + reach))
         return held + pull[:, None] * (smooth - held)
 
     def _loss(self, errors: np.ndarray) -> np.ndarray:
@@ -182,13 +192,16 @@ class BlendClassifier(ClassifierMixin, _Blend):
         self.forest_ = ExtraTreesClassifier(**_settings(X, n_trees, seed)).fit(
             X, target.argmax(axis=1)
         )
-        self.forest_.n_jobs = None  # threads would add up its predictions in any order
         return self.forest_.feature_importances_ * self.view_
 
     def _votes(self, X: np.ndarray) -> np.ndarray:
         votes = np.zeros((len(X), self.n_classes_))
         votes[:, self.forest_.classes_] = self.forest_.predict_proba(X)
         return votes
+
+    def _votes_on_walks(self, walks: Walks) -> np.ndarray:
+        trees = self.forest_.forest_.trees
+        return np.asarray(sum(walks.tree_predictions(trees))) / len(trees)
 
     def _blended(self, votes: np.ndarray, smooth: np.ndarray, rules: list[Any]) -> np.ndarray:
         chances = smooth.clip(1e-9)
@@ -199,23 +212,29 @@ class BlendClassifier(ClassifierMixin, _Blend):
         return errors**2
 
 
+def _quantiles(ordered: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """As `np.quantile` of each sorted row, which would spend longer on selecting than a sort."""
+    place = levels * (ordered.shape[1] - 1)
+    below, above = ordered[:, np.floor(place).astype(int)], ordered[:, np.ceil(place).astype(int)]
+    return (below + place % 1 * (above - below)).T
+
+
 def _settings(X: np.ndarray, n_trees: int, seed: int) -> dict[str, Any]:
     tried = min(X.shape[1], max(round(0.3 * X.shape[1]), 8))
-    return {
-        "n_estimators": n_trees,
-        "max_features": tried,
-        "random_state": seed,
-        "n_jobs": cores.available() if X.size > _TOO_SMALL_FOR_THREADS else None,
-    }
+    return {"n_estimators": n_trees, "max_features": tried, "random_state": seed}
 
 
 def _selection_folds(
     X: np.ndarray, rng: np.random.RandomState
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield up to five folds of a sample of the rows, with identical rows together."""
+    """Yield folds of a sample of the rows, with identical rows together.
+
+    A small table gives five. In a large one, a single third has errors enough.
+    """
     rows = rng.permutation(len(X))[:_MOST_SELECTION_ROWS]
+    n_folds = 5 if len(rows) < _MOST_SELECTION_ROWS else 3
     groups = np.unique(X[rows].astype(np.float32), axis=0, return_inverse=True)[1].ravel()
-    folds = rng.permutation(groups.max() + 1)[groups] % 5
-    for fold in range(min(5, groups.max() + 1) if groups.max() else 0):
+    folds = rng.permutation(groups.max() + 1)[groups] % n_folds
+    for fold in range(min(n_folds, groups.max() + 1) if groups.max() else 0):
         if (folds < fold).sum() < _ENOUGH_SELECTION_ERRORS:
             yield rows[folds != fold], rows[folds == fold]

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from labrun.models.interfaces import PredictsSpread
-from labrun.models.voting import tree_predictions
+from labrun.models.voting import SKLEARN_FORESTS, tree_predictions
 
 LEVEL = 0.9
 
@@ -18,7 +18,8 @@ def predict_with_scale(pipeline: Pipeline, inputs: pd.DataFrame) -> tuple[np.nda
     encoded, model = pipeline[0].transform(inputs), pipeline[-1]
     if isinstance(model, PredictsSpread):
         return model.predict_with_spread(encoded)
-    if (by_tree := tree_predictions(model, encoded)) is not None:
+    if isinstance(model, SKLEARN_FORESTS):
+        by_tree = tree_predictions(model, encoded)
         return by_tree.mean(axis=0), by_tree.std(axis=0)
     return model.predict(encoded), np.ones(len(inputs))
 

@@ -11,18 +11,19 @@ from labrun.schema import Positive
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
 
+_ALPHAS = [10 ** (power / 2) for power in range(-4, 11)]
+
 
 @dataclass(frozen=True)
 class Linear(TableModel):
-    alpha: Positive
+    alpha: Positive | None
 
     scaling = "standard"
 
     def build(self, seed: int, is_classification: bool) -> BaseEstimator:
-        from sklearn.linear_model import LogisticRegression, Ridge
+        from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 
-        return (
-            LogisticRegression(C=1 / self.alpha, max_iter=1000)
-            if is_classification
-            else Ridge(self.alpha)
-        )
+        if is_classification:
+            return LogisticRegression(C=1 / (self.alpha or 1), max_iter=1000)
+        # No one penalty suits both five inputs and a formula's hundreds of correlated features.
+        return Ridge(self.alpha) if self.alpha else RidgeCV(_ALPHAS)

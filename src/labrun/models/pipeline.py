@@ -1,6 +1,7 @@
 """Fitting a table model, with every learned step inside the training rows."""
 
 import warnings
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -14,24 +15,31 @@ from labrun import cores
 from labrun.data.samples import Samples
 from labrun.materials.featurizer import DERIVED_LABELS
 from labrun.models.base import TableModel
+from labrun.models.interfaces import UsesDerivedColumns
 
 _SCALERS = {"minmax": MinMaxScaler, "standard": StandardScaler}
 _MOST_CATEGORIES = 100
 
 
-def fit_pipeline(model: TableModel, train: Samples, seed: int) -> Pipeline:
+def fit_pipeline(
+    model: TableModel, train: Samples, computed: Collection[str], seed: int
+) -> Pipeline:
+    """`computed` names the inputs that are features of a formula, and not the user's own."""
     estimator = model.build(seed, train.is_classification)
-    if train.formula and hasattr(estimator, "derived"):
+    if isinstance(estimator, UsesDerivedColumns):
         # A formula's features come first, so the encoder leaves them where they are.
-        estimator.derived = np.flatnonzero(train.inputs.columns.isin(DERIVED_LABELS)).tolist()
-    pipeline = Pipeline([("encode", _encoder(model, train.inputs)), ("model", estimator)])
+        derived = set(computed).intersection(DERIVED_LABELS)
+        estimator.derived = np.flatnonzero(train.inputs.columns.isin(derived)).tolist()
+    pipeline = Pipeline([("encode", _encoder(model, train.inputs, computed)), ("model", estimator)])
     with cores.one_blas_thread(), warnings.catch_warnings():
         # The iteration limit is a setting like any other, not a fault.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         pipeline.fit(train.inputs, train.target)
-    if hasattr(estimator, "n_jobs"):
-        estimator.n_jobs = None  # threads would add up a forest's predictions in any order
+    if "n_jobs" in estimator.get_params(deep=False):
+        estimator.set_params(
+            n_jobs=None
+        )  # threads would add up a forest's predictions in any order
     return pipeline
 
 
@@ -51,22 +59,35 @@ def source_columns(pipeline: Pipeline) -> np.ndarray:
     sources = []
     for name, _, positions in encoder.transformers:
         produced = encoder.output_indices_[name]
-        sources += positions if name == "numbers" else positions * (produced.stop - produced.start)
+        sources += positions * (produced.stop - produced.start if len(positions) == 1 else 1)
     return np.array(sources)
 
 
-def _encoder(model: TableModel, inputs: pd.DataFrame) -> ColumnTransformer:
+def _encoder(
+    model: TableModel, inputs: pd.DataFrame, computed: Collection[str]
+) -> ColumnTransformer:
     is_category = (inputs.dtypes == "object").to_numpy()
-    steps = [_SCALERS[model.scaling]()] if model.scaling else []
-    if not model.takes_gaps:
-        steps.insert(0, SimpleImputer(strategy="median", keep_empty_features=True))
-    scaler = make_pipeline(*steps) if steps else "passthrough"
+    fill = [] if model.takes_gaps else [SimpleImputer(strategy="median", keep_empty_features=True)]
+    scale = [_SCALERS[model.scaling]()] if model.scaling else []
+    # A computed feature can be nearly constant until a new element appears, and is then thousands
+    # of standard deviations away. So a model that scales it sees it within its training range.
+    is_clipped = inputs.columns.isin(computed if scale else [])
+    numbers = [("numbers", [*fill, *scale], ~is_category & ~is_clipped)]
+    if is_clipped.any():
+        numbers.insert(0, ("computed", [*fill, MinMaxScaler(clip=True), *scale], is_clipped))
     one_hot = OneHotEncoder(
         handle_unknown="ignore", max_categories=_MOST_CATEGORIES, sparse_output=False
     )
     return ColumnTransformer(
         [
-            ("numbers", scaler, np.flatnonzero(~is_category).tolist()),
+            *(
+                (
+                    name,
+                    make_pipeline(*steps) if steps else "passthrough",
+                    np.flatnonzero(used).tolist(),
+                )
+                for name, steps, used in numbers
+            ),
             *((f"category{i}", one_hot, [i]) for i in np.flatnonzero(is_category).tolist()),
         ],
         verbose_feature_names_out=False,

@@ -53,7 +53,7 @@ def encode(root: dict[str, Any]) -> tuple[list[Record], dict[str, np.ndarray]]:
             return ["array", name]
         if isinstance(value, type | FunctionType | BuiltinFunctionType | np.ufunc):
             return ["name", _importable_name(value)]
-        reducer = copyreg.dispatch_table.get(type(value))  # type: ignore[attr-defined]
+        reducer = copyreg.dispatch_table.get(type(value))
         reduced = reducer(value) if reducer else value.__reduce_ex__(2)
         if isinstance(reduced, str):
             return ["name", _importable_name(value, reduced)]

@@ -7,7 +7,7 @@ from sklearn import metrics
 
 from labrun.figures.classification import confusion
 from labrun.result import Result, Section
-from labrun.tasks.sections.scores import Tested, add_scores, method, predictions_table
+from labrun.tasks.sections.scores import FoldPredictions, add_scores, method, predictions_table
 
 _FEW_SAMPLES = 100
 _SMALLEST_PROBABILITY = 1e-15
@@ -19,7 +19,7 @@ _LABELS = {
 }
 
 
-def scores(fold: Tested) -> dict[str, float]:
+def scores(fold: FoldPredictions) -> dict[str, float]:
     right = pd.Series(fold.measured == fold.predicted)
     loss = np.nan
     if (probabilities := fold.probabilities) is not None:
@@ -35,7 +35,7 @@ def scores(fold: Tested) -> dict[str, float]:
 
 
 def add_classification(
-    result: Result, folds: list[Tested], noun: str, held_out: bool = True
+    result: Result, folds: list[FoldPredictions], noun: str, held_out: bool = True
 ) -> None:
     shown, fold_table = add_scores(result, [scores(fold) for fold in folds], _LABELS)
     table = predictions_table(folds, "actual")

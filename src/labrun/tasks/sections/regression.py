@@ -7,10 +7,10 @@ from labrun.figures import regression as charts
 from labrun.models.intervals import LEVEL
 from labrun.result import Result, Section
 from labrun.tasks.sections import ROWS_SHOWN
-from labrun.tasks.sections.scores import Tested, add_scores, method, predictions_table
+from labrun.tasks.sections.scores import FoldPredictions, add_scores, method, predictions_table
 
 
-def scores(fold: Tested) -> dict[str, float]:
+def scores(fold: FoldPredictions) -> dict[str, float]:
     measured, predicted = fold.measured, fold.predicted
     return {
         "r2": metrics.r2_score(measured, predicted) if np.ptp(measured) else np.nan,
@@ -21,7 +21,7 @@ def scores(fold: Tested) -> dict[str, float]:
     }
 
 
-def add_regression(result: Result, folds: list[Tested], label: str, unit: str) -> None:
+def add_regression(result: Result, folds: list[FoldPredictions], label: str, unit: str) -> None:
     labels = {"r2": "R²: {:.4f}", "mae": "MAE: {:.4g} " + unit, "rmse": "RMSE: {:.4g} " + unit}
     own = [label.partition(":")[0] for label in labels.values()]
     labels["baseline/mae"] = "MAE of the mean as baseline: {:.4g} " + unit

@@ -11,7 +11,7 @@ from labrun.result import Result
 
 
 @dataclass(frozen=True)
-class Tested:
+class FoldPredictions:
     """One fold's test rows. `trained_on` is the target of its training rows."""
 
     names: pd.Series
@@ -21,7 +21,7 @@ class Tested:
     probabilities: pd.DataFrame | None = None
     scale: np.ndarray | None = None
     calibration: Calibration | None = None
-    """Made from the fold's training rows alone, so that its coverage here is a fair test."""
+    """Made from the errors on other rows, so that its coverage here is a fair test."""
 
     def covered(self, level: float) -> np.ndarray:
         return np.abs(self.measured - self.predicted) <= self.half_width(level)
@@ -29,6 +29,9 @@ class Tested:
     def half_width(self, level: float) -> np.ndarray:
         assert self.calibration and self.scale is not None
         return self.calibration.half_width(self.scale, level)
+
+
+Tested = FoldPredictions  # until tasks/cnn uses the new name
 
 
 def add_scores(
@@ -61,7 +64,7 @@ def add_scores(
     return shown, {"Each fold": table}
 
 
-def predictions_table(folds: list[Tested], truth: str) -> pd.DataFrame:
+def predictions_table(folds: list[FoldPredictions], truth: str) -> pd.DataFrame:
     parts = []
     for number, fold in enumerate(folds, start=1):
         part = pd.DataFrame(
@@ -82,7 +85,7 @@ def predictions_table(folds: list[Tested], truth: str) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def method(folds: list[Tested], noun: str) -> str:
+def method(folds: list[FoldPredictions], noun: str) -> str:
     """Say in a sentence how the model was tested."""
     if len(folds) > 1:
         return (

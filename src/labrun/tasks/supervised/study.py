@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
 
 from labrun.data.samples import Samples
@@ -17,7 +18,12 @@ from labrun.tasks.sections.data import add_data
 from labrun.tasks.sections.importance import add_importance
 from labrun.tasks.sections.regression import add_regression
 from labrun.tasks.supervised.config import SupervisedConfig
-from labrun.tasks.supervised.fitting import calibrate_within, calibration_of, fit, predict_fold
+from labrun.tasks.supervised.fitting import (
+    Trainer,
+    calibration_of,
+    cross_calibrated,
+    predict_fold,
+)
 from labrun.tasks.supervised.prepare import prepare
 
 
@@ -36,24 +42,26 @@ def study(config: SupervisedConfig, progress: Progress) -> Study:
     folds = config.split.folds(samples.rows(), config.seed)
     held_out = not folds[0].holds_nothing_out
     has_intervals = held_out and not samples.is_classification
-    tested, explained = [], []
+    trainer, tested, explained = Trainer(config, prepared, progress), [], []
     for number, fold in enumerate(folds, start=1):
         train, test = samples.take(fold.train), samples.take(fold.test)
         with progress.about(f"fold {number} of {len(folds)}" if len(folds) > 1 else ""):
-            pipeline = fit(config, train, progress)
+            pipeline = trainer.fit(train)
             tested.append(predict_fold(pipeline, train, test))
-            if config.coverage and has_intervals:
-                tested[-1] = replace(
-                    tested[-1], calibration=calibrate_within(config, train, progress)
-                )
             if config.shap.enabled:
                 with progress.stage("shap"):
                     explained.append(
                         explain(pipeline, train, test, config.shap, 1 / len(folds), config.seed)
                     )
+    if config.coverage and has_intervals:
+        tested = (
+            cross_calibrated(tested)
+            if len(folds) > 1
+            else [replace(tested[0], calibration=trainer.calibrate_within(train))]
+        )
     if len(folds) > 1:
         train = samples
-        pipeline = fit(config, train, progress)
+        pipeline = trainer.fit(train)
 
     result = Result(samples.title, notes=list(samples.notes), source=samples.source)
     result.model = prepared.predictor(
@@ -72,20 +80,22 @@ def study(config: SupervisedConfig, progress: Progress) -> Study:
         importance = add_importance(
             result, Attribution.joined(explained), config.shap.threshold, label
         )
-        if hasattr(pipeline[-1], "kernel_"):
-            result.sections[-1].text += " The values explain the blend's forest, by its mean."
     add_data(result, len(prepared.samples), len(samples), samples.rejections, "rows")
     return Study(result, samples, importance)
 
 
 def _add_training(result: Result, pipeline: Pipeline, train: Samples, progress: Progress) -> None:
-    """Log what the fit itself came to, as far as the estimator keeps it."""
-    estimator = getattr(pipeline[-1], "regressor_", pipeline[-1])
+    """Log the accuracy on the training rows, and a network's loss."""
+    estimator = pipeline[-1]
+    if isinstance(estimator, TransformedTargetRegressor):
+        estimator = estimator.regressor_
     if train.is_classification:
         result.metrics["train/accuracy"] = pipeline.score(train.inputs, train.target)
-    if losses := getattr(estimator, "loss_curve_", None):
-        for epoch, loss in enumerate(losses, start=1):
+    if not isinstance(estimator, MLPClassifier | MLPRegressor):
+        return
+    if estimator.solver == "lbfgs":  # it has no epochs
+        result.metrics["train/loss"] = float(estimator.loss_)
+    else:
+        for epoch, loss in enumerate(estimator.loss_curve_, start=1):
             progress.step(epoch, {"train/loss": loss})
-        result.sections[-1].charts["loss.png"] = curves({"training": losses}, "Loss")
-    elif isinstance(loss := getattr(estimator, "loss_", None), float | np.floating):
-        result.metrics["train/loss"] = float(loss)
+        result.sections[-1].charts["loss.png"] = curves({"training": estimator.loss_curve_}, "Loss")
