@@ -17,7 +17,7 @@ from benchmarks.measure import (
     script,
 )
 from benchmarks.peers import notebook
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.data.download import fetch
 from labrun.explain.trees import tree_shap
 from labrun.materials.featurizer import FormulaFeaturizer

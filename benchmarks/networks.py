@@ -16,7 +16,7 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from benchmarks.measure import TRAIN, Comparison, empty_folder, median_run, run_command, script
 from benchmarks.peers.network import plain_network, train_epoch
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.models.networks.classifier import NetworkClassifier
 
 EPOCHS = 6

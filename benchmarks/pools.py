@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.data.cache import cached
 from labrun.progress import Progress
 from labrun.tasks.sl.pool import course_sets, draw_pool, starting_set

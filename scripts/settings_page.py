@@ -14,18 +14,20 @@ and the task that it builds on. This page is written from `conf/` and `experimen
 """
 # Class names, addresses and checksums are labrun's own business.
 UNLISTED = re.compile(
-    r"#|\s*- _self_|(_target_|url|sha256|credit|title|files?|folder):|.*[0-9a-f]{64}"
+    r"#|\s*- (_self_|override hydra/)"
+    r"|(_target_|url|sha256|credit|title|files?|folder):|.*[0-9a-f]{64}"
 )
 
 
 def block(file: Path) -> str:
-    lines = [line for line in file.read_text("utf-8").splitlines() if not UNLISTED.match(line)]
+    own = file.read_text("utf-8").partition("\nhydra:")[0]
+    lines = [line for line in own.splitlines() if not UNLISTED.match(line)]
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
     return f"\n```yaml\n{text}\n```\n" if text else ""
 
 
 def page() -> str:
-    parts = [INTRODUCTION, "## Every run\n" + block(catalog.conf_folders()[0] / "config.yaml")]
+    parts = [INTRODUCTION, "## Every run\n" + block(catalog.CONF / "config.yaml")]
     for group, options in catalog.groups().items():
         parts.append(f"## {group}\n")
         parts += [

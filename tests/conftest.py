@@ -10,13 +10,12 @@ from hypothesis import settings
 import labrun
 from labrun.data.cache import cache_folder
 from labrun.data.download import data_folders
-from labrun.tracking.store import OFFLINE
 from tests.support import Project, unavailable
 
 COURSE_FOLDERS = [*data_folders(), cache_folder() / "data"]
 _cache = tempfile.TemporaryDirectory()
 
-os.environ.update(OFFLINE, LABRUN_CACHE=_cache.name)
+os.environ.update(LABRUN_CACHE=_cache.name)
 # Tests run side by side, where threads that spin as they wait would starve each other.
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 for variable in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME"):

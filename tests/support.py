@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import labrun
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.progress import Progress
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -115,10 +115,11 @@ class Project:
         return file
 
     def load_model(self, run_id):
+        """Load a run's model, or the one at an address such as models:/name/1."""
         import mlflow
 
         mlflow.set_tracking_uri(self.uri)
         try:
-            return mlflow.pyfunc.load_model(f"runs:/{run_id}/model")
+            return mlflow.pyfunc.load_model(run_id if ":" in run_id else f"runs:/{run_id}/model")
         finally:
             mlflow.set_tracking_uri(None)

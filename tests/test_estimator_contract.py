@@ -4,7 +4,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import estimator_checks
 
 from labrun import cores
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.materials.featurizer import FormulaFeaturizer
 from labrun.models import blend
 from labrun.models.blend import BlendClassifier, BlendRegressor

@@ -7,9 +7,9 @@ import hydra
 import mlflow
 from hydra.core.config_store import ConfigStore
 
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.progress import Progress
-from labrun.reports.page import Colophon, render
+from labrun.reports.page import RunInfo, render
 
 ConfigStore.instance().store("plain", {"seed": 0})
 JOB = compose(["task=neuron"])
@@ -31,7 +31,7 @@ def main(config):
         for name, table in result.tables.items():
             table.to_csv(Path(folder, name))
         Path(folder, "config.yaml").write_text(JOB.to_yaml(), "utf-8")
-        Path(folder, "report.html").write_text(render(result, pictures, Colophon("", "")), "utf-8")
+        Path(folder, "report.html").write_text(render(result, pictures, RunInfo("", "")), "utf-8")
         mlflow.log_artifacts(folder)
 
 

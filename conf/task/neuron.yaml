@@ -5,7 +5,7 @@ defaults:
   - /model: neuron
   - _self_
 
-_target_: labrun.tasks.neuron.config.NeuronTask
+_target_: labrun.tasks.neuron.task.NeuronTask
 
 train:
   lr: 1.0

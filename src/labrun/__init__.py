@@ -1,24 +1,39 @@
 """Configuration-driven experiments, tracked in MLflow."""
 
+import os
 from typing import TYPE_CHECKING
 
 from labrun.errors import LabrunError
 
 if TYPE_CHECKING:
     from labrun.runner.job import Run
+    from labrun.tracking.campaigns import Recalled
 
-__all__ = ["LabrunError", "run", "sweep"]
+__all__ = ["LabrunError", "recall", "run", "sweep"]
+
+# MLflow reports usage and fetches a model catalogue unless told not to. It reads these as it is
+# imported, which a user's own task may do at any time.
+os.environ.update(
+    MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="", MLFLOW_DISABLE_AGENT_HINT="true"
+)
 
 
 def run(*overrides: str) -> "Run":
     """Run and record one experiment, as `train.py` does: `labrun.run("task=tc", "seed=7")`."""
-    from labrun.runner.api import run_overrides
+    from labrun.api import run_overrides
 
     return run_overrides(overrides)
 
 
 def sweep(*overrides: str) -> "Run":
     """Run a sweep or a tuning, as `train.py -m` does, and return its parent run."""
-    from labrun.sweeps.api import sweep_overrides
+    from labrun.api import sweep_overrides
 
     return sweep_overrides(overrides)
+
+
+def recall(campaign: str) -> "Recalled | None":
+    """Inside a task, return the `Handover` of the campaign's latest finished run, if any."""
+    from labrun.tracking import campaigns
+
+    return campaigns.recall(campaign)

@@ -13,6 +13,15 @@ class ConfigError(LabrunError):
     """The configuration is wrong."""
 
 
+class UnknownKey(ConfigError):
+    """A key that its section does not have."""
+
+    def __init__(self, key: str, siblings: list[str]) -> None:
+        super().__init__(f"There is no setting {key}. {suggest(key, siblings)}")
+        self.key = key
+        self.siblings = siblings
+
+
 class DataError(LabrunError, ValueError):
     """The data cannot be found, read or learned from. scikit-learn expects a ValueError."""
 
@@ -30,7 +39,7 @@ def suggest(typed: str, options: Iterable[str]) -> str:
     by_lower_case = {option.lower(): option for option in options}
     if close := difflib.get_close_matches(typed.lower(), by_lower_case, n=1, cutoff=0.7):
         return f"Did you mean {by_lower_case[close[0]]}?"
-    return f"Choose from: {', '.join(by_lower_case.values())}."
+    return f"Choose from: {', '.join(by_lower_case.values())}." if by_lower_case else ""
 
 
 def describe(error: BaseException) -> str:

@@ -1,14 +1,8 @@
-"""How a task tells the world how far it has come."""
+"""Progress reporting for tasks."""
 
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
-
-
-class Recalled(NamedTuple):
-    run_id: str
-    notes: dict[str, Any]
 
 
 class Progress:
@@ -39,7 +33,3 @@ class Progress:
     def step(self, number: int, metrics: Mapping[str, float]) -> None:
         """Report the metrics of one epoch or fold."""
         self.history.append((number, metrics))
-
-    def recall(self, campaign: str) -> Recalled | None:
-        """Return what the campaign's latest finished run handed over, if there is such a run."""
-        return None

@@ -22,10 +22,15 @@ class Model(Protocol):
 
     def save(self, folder: Path) -> None: ...
 
+    def predict(self, model_input: Any) -> Any: ...
+
+    def input_example(self) -> pd.DataFrame | None:
+        """Return a few rows that it takes, or None if it takes the paths of files."""
+
 
 @dataclass(frozen=True)
 class Handover:
-    """Notes, stored as JSON, that `Progress.recall` gives to the campaign's next run."""
+    """Notes, stored as JSON, that `labrun.recall` gives to the campaign's next run."""
 
     campaign: str
     notes: dict[str, Any]

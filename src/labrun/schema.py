@@ -1,21 +1,23 @@
-"""Typed configs: plain dataclasses, built from nested dicts and checked field by field."""
+"""Typed configs: dataclasses and function arguments, checked against their annotations."""
 
 import dataclasses
 import functools
+import inspect
 import math
-import pkgutil
+import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
 
-from labrun.errors import ConfigError, suggest
+from labrun import paths
+from labrun.errors import ConfigError, UnknownKey
+from labrun.targets import RESERVED, TARGET, check_targets, instantiate, locate, targets_in
 
 T = TypeVar("T")
-
-TARGET = "_target_"
 
 Count = Annotated[int, Meta(ge=1, description="a whole number, 1 or more")]
 Natural = Annotated[int, Meta(ge=0, description="a whole number, 0 or more")]
@@ -26,16 +28,22 @@ NonNegative = Annotated[float, Meta(ge=0, description="a number, 0 or more")]
 Fraction = Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1")]
 Share = Annotated[float, Meta(gt=0, le=1, description="a number above 0, up to 1")]
 
-_PLAIN = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}
+_PLAIN = {
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    bool: "true or false",
+    type(None): "null",
+}
 
 
-class UnknownKey(ConfigError):
-    """A key that its section does not have."""
+class Component:
+    """The base of a config group, such as `model`, whose `_target_` may be anybody's."""
 
-    def __init__(self, key: str, siblings: list[str]) -> None:
-        super().__init__(f"There is no setting {key}. {suggest(key, siblings)}")
-        self.key = key
-        self.siblings = siblings
+    @classmethod
+    def wrap(cls, settings: Mapping[str, Any], key: str) -> Any:
+        """Return a component for a `_target_` that is no subclass."""
+        raise Misfit(key, cls)
 
 
 class Misfit(ConfigError):
@@ -50,52 +58,92 @@ class Misfit(ConfigError):
 def build(expected: type[T], values: Mapping[str, Any], prefix: str = "") -> T:
     """Build the dataclass that `values` names under `_target_`, or else `expected` itself."""
     chosen: Any = locate(values[TARGET]) if TARGET in values else expected
-    if not issubclass(chosen, expected):
-        raise Misfit(prefix.rstrip("."), expected)
-    hints = _field_types(chosen)
-    for key in values:
-        if key not in hints and key != TARGET:
+    if isinstance(chosen, type) and issubclass(chosen, expected):
+        return chosen(**arguments(chosen, values, prefix))
+    is_another_groups = _is_section(chosen) and chosen.__module__.startswith("labrun.")
+    if issubclass(expected, Component) and not is_another_groups:
+        return expected.wrap(values, prefix.rstrip("."))
+    raise Misfit(prefix.rstrip("."), expected)
+
+
+def arguments(
+    function: Callable[..., Any], values: Mapping[str, Any], prefix: str = "", objects: bool = True
+) -> dict[str, Any]:
+    """Return the values as the function takes them. Without `objects`, build no `_target_`."""
+    hints, required, takes_any = _parameters(function)
+    given = {key: value for key, value in values.items() if key not in RESERVED}
+    for key in given:
+        if key not in hints and not takes_any:
             raise UnknownKey(f"{prefix}{key}", [prefix + name for name in hints])
-    for field in dataclasses.fields(chosen):
-        if field.name not in values and field.default is field.default_factory:
-            raise ConfigError(f"{prefix}{field.name} needs a value: add {prefix}{field.name}=...")
-    given = {key: value for key, value in values.items() if key != TARGET}
-    return chosen(
-        **{key: _convert(value, hints[key], prefix + key) for key, value in given.items()}
-    )
-
-
-def locate(dotted_name: str) -> Any:
-    """Import what a name such as `package.module.Class` refers to."""
-    try:
-        return pkgutil.resolve_name(dotted_name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise ConfigError(f"Cannot import {dotted_name}: {error}.") from error
+    given = dict.fromkeys(required, "???") | given
+    return {
+        key: convert(value, hints.get(key, Any), prefix + key, objects)
+        for key, value in given.items()
+    }
 
 
 @functools.cache
-def _field_types(config_class: Any) -> dict[str, Any]:
-    hints = typing.get_type_hints(config_class, include_extras=True)
-    return {field.name: hints[field.name] for field in dataclasses.fields(config_class)}
+def _parameters(function: Any) -> tuple[dict[str, Any], list[str], bool]:
+    """Return the annotations, the names without a default, and whether there is `**kwargs`."""
+    every = inspect.signature(function).parameters.values()
+    named = [each for each in every if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
+    try:
+        hints = typing.get_type_hints(function, include_extras=True)
+    except NameError:  # a type that is imported only for type checkers
+        hints = {}
+    return (
+        {each.name: hints.get(each.name, Any) for each in named},
+        [each.name for each in named if each.default is each.empty],
+        any(each.kind is each.VAR_KEYWORD for each in every),
+    )
 
 
-def _convert(value: Any, hint: Any, key: str) -> Any:
-    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        if not isinstance(value, Mapping):
-            example = next(iter(_field_types(hint)), "name")
-            raise ConfigError(f"{key} is a section. Set one of its keys, as in {key}.{example}=...")
-        return build(hint, value, f"{key}.")
-    if value == "???":
+def convert(value: Any, hint: Any, key: str, objects: bool = True) -> Any:
+    if isinstance(value, str) and value == "???":
         raise ConfigError(f"{key} needs a value: add {key}=...")
+    options = typing.get_args(hint) if _is_union(hint) else (hint,)
+    if value is None and type(None) in options:
+        return None
+    for option in options:
+        inner = typing.get_args(option)[-1:]
+        if _is_section(option) and isinstance(value, Mapping):
+            return build(option, value, f"{key}.")
+        if any(map(_is_section, inner)) and typing.get_origin(option) is type(value):
+            pairs = value.items() if isinstance(value, dict) else enumerate(value)
+            items = {name: convert(item, inner[0], f"{key}.{name}") for name, item in pairs}
+            return items if isinstance(value, dict) else list(items.values())
+    if _is_section(hint):
+        example = next(iter(_parameters(hint)[0]), "name")
+        raise ConfigError(f"{key} is a section. Set one of its keys, as in {key}.{example}=...")
+    if any(targets_in(value, key)):
+        return instantiate(value, key) if objects else check_targets(value, key)
     if hint in (str, str | None) and type(value) in (int, float):
-        return str(value)  # a column or file may be called 2024
+        value = str(value)  # a column or file may be called 2024
+    if isinstance(value, str) and Path in options:
+        return paths.absolute(value)
+    if (
+        isinstance(value, str)
+        and key.split(".")[-1] == "path"
+        and paths.launch_folder() != Path.cwd()
+    ):
+        return str(paths.absolute(value))
     try:
         converted = msgspec.convert(value, hint)
-        if not (isinstance(converted, float) and not math.isfinite(converted)):
+        if hint is Any or not (isinstance(converted, float) and not math.isfinite(converted)):
             return converted
     except msgspec.ValidationError:
         pass
+    except TypeError:  # an annotation that msgspec cannot check
+        return value
     raise ConfigError(f"{key} must be {_in_words(hint)}, not {value!r}.")
+
+
+def _is_union(hint: Any) -> bool:
+    return typing.get_origin(hint) in (typing.Union, types.UnionType)
+
+
+def _is_section(hint: Any) -> bool:
+    return isinstance(hint, type) and dataclasses.is_dataclass(hint)
 
 
 def _in_words(hint: Any) -> str:
@@ -110,4 +158,4 @@ def _in_words(hint: Any) -> str:
         return "a mapping such as {name: value}"
     if arguments:
         return ", or ".join(map(_in_words, arguments))
-    return _PLAIN.get(hint, "null")
+    return _PLAIN.get(hint) or f"a {getattr(hint, '__name__', hint)}"

@@ -48,7 +48,7 @@ def test_a_first_run_shows_its_results_and_leaves_only_mlruns(fresh_project):
 
 def test_a_terminal_that_lacks_a_character_is_no_error(project):
     done = project.command(
-        "train", "task=property", "dataset.path=δ.csv", "--cfg", PYTHONIOENCODING="cp1252"
+        "train", "task=property", "dataset.path=δ.csv", "--cfg", "job", PYTHONIOENCODING="cp1252"
     )
     assert "?.csv" in done.stdout
 
@@ -67,4 +67,4 @@ def test_a_default_run_opens_no_connection(fresh_project):
     done = fresh_project.command(
         "train", *SMALL, PYTHONPATH=str(hook.parent), MLFLOW_DISABLE_TELEMETRY="", CI=""
     )
-    assert (done.returncode, done.stderr) == (0, "watching\n" * 2)
+    assert (done.returncode, done.stderr) == (0, "watching\n")

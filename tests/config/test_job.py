@@ -1,18 +1,16 @@
 import re
 
 import pytest
+from hydra.core.global_hydra import GlobalHydra
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labrun.config import catalog, loader
-from labrun.config.job import compose
+from labrun.config import catalog
+from labrun.config.composing import compose, own_hydra
 from labrun.config.overrides import choices_of, written
 from labrun.errors import ConfigError
 
-
-@pytest.fixture(autouse=True)
-def refreshed(fresh_project):
-    loader.refresh()
+pytestmark = pytest.mark.usefixtures("fresh_project")
 
 
 @pytest.mark.parametrize(
@@ -23,7 +21,19 @@ def refreshed(fresh_project):
         ("modle.n_estimators=5", "Did you mean model.n_estimators?"),
         ("sede=1", "Did you mean seed?"),
         ("datset=supercon", "Did you mean dataset?"),
-        ("+zzz=1", "task=tc has no setting zzz"),
+        ("zzz=1", "task=tc has no setting zzz"),
+        ("+model.zzz=1", "model=random_forest has no setting model.zzz"),
+        ("+seed=1", "An item is already at"),
+        ("~model.n_estimators", "model.n_estimators needs a value"),
+        ("tracking.experimnt=a", "Did you mean tracking.experiment?"),
+        ("tune=forest tune.n_trails=3", "Did you mean tune.n_trials?"),
+        ("tune.n_trials=3", "no setting tune.n_trials"),
+        ("hydra.job.chdirr=true", "hydra.job.chdirr"),
+        (
+            "model=custom model.estimator=sklearn.svm.SVR model.params.gama=1",
+            "Did you mean model.params.gamma?",
+        ),
+        ("model=custom model.estimator=pathlib.Path", "not a scikit-learn estimator"),
         ("task=TC", "Did you mean tc?"),
         ("experiment=asignment", "Did you mean assignment?"),
         ("seed=seven", "seed must be a whole number"),
@@ -71,7 +81,6 @@ def test_one_jobs_settings_do_not_reach_the_next():
 def test_a_users_recipe_builds_on_ours_beside_a_broken_one(fresh_project):
     fresh_project.write("experiments/mine.yaml", "defaults: [assignment, _self_]\nseed: 12\n")
     fresh_project.write("experiments/broken.yaml", "a: [")
-    loader.refresh()
     job = compose(["experiment=mine"])
     assert (job.task.seed, job.choices["task"]) == (12, "sl")
     with pytest.raises(ConfigError, match=r"broken\.yaml is not valid YAML"):
@@ -104,4 +113,40 @@ def test_written_text_comes_back_unchanged(text):
 def test_sweep_syntax():
     assert choices_of("seed=range(1,4)") == ["seed=1", "seed=2", "seed=3"]
     assert choices_of("a=[1,2],[3]") == ["a=[1,2]", "a=[3]"]
-    assert choices_of("surrogate=glob(lo*)") == ["surrogate=lolopy"]
+    with own_hydra():
+        loader = GlobalHydra.instance().config_loader()
+        assert choices_of("surrogate=glob(lo*)", loader) == ["surrogate=lolopy"]
+
+
+def test_headings_need_no_quotes_in_lists_and_mappings():
+    job = compose(
+        ["task=suggest", "dataset.path=t.csv", "dataset.inputs=[T (K),硬さ]", "candidates.ranges={T (K):[300,900,100],硬さ:5}"]
+    )  # fmt: skip
+    assert job.values["dataset"]["inputs"] == ["T (K)", "硬さ"]
+    assert job.params["candidates.ranges"] == {"T (K)": [300, 900, 100], "硬さ": 5}
+
+
+@given(
+    st.dictionaries(
+        st.text("ab1 .'\"\\()é", min_size=1, max_size=5).filter(str.strip),
+        st.integers(),
+        max_size=3,
+    )
+)
+def test_a_written_mapping_comes_back_unchanged(mapping):
+    assert compose([written("tracking.tags", mapping)]).tracking.tags == mapping
+
+
+def test_a_key_added_with_a_plus_can_be_interpolated():
+    job = compose(
+        ["+trees=7", "model.n_estimators=${trees}", "tracking.run_name=${hydra:job.name}"]
+    )
+    assert (job.task.model.n_estimators, job.params["trees"], job.name) == (7, 7, "train")
+
+
+def test_a_users_option_hides_ours_but_their_primary_config_does_not(fresh_project):
+    fresh_project.write(
+        "conf/model/linear.yaml", "_target_: labrun.models.linear.Linear\nalpha: 9\n"
+    )
+    fresh_project.write("conf/config.yaml", "database: postgres\n")
+    assert compose(["model=linear"]).task.model.alpha == 9

@@ -1,6 +1,6 @@
 import pytest
 
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.config.stored import overrides_for
 from labrun.errors import ConfigError
 
@@ -38,6 +38,7 @@ def test_a_stored_config_outlives_its_recipe_and_class_names():
             "dataset.target=Tc (K)",
             "dataset.inputs=[]",
         ],
+        ["+note=first", "task=suggest", "dataset.path=t.csv", "candidates.ranges={T (K):[1,9,2]}"],
         ["model=custom", "model.estimator=sklearn.svm.SVR", "model.params.C=3"],
     ],
 )

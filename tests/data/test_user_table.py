@@ -1,6 +1,6 @@
 import pytest
 
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.config.overrides import written
 from labrun.errors import DataError
 from labrun.progress import Progress

@@ -14,4 +14,5 @@ def test_a_signal_ends_the_run_killed(project, name, status):
     process.send_signal(getattr(signal, name))
     _, errors = process.communicate(timeout=60)
     assert process.returncode == status and "Traceback" not in errors
+    project.command("runs")  # after kill -9, the next command finds the run abandoned
     assert [run.info.status for run in project.runs(name)] == ["KILLED"]

@@ -1,4 +1,6 @@
 import socket
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -91,17 +93,72 @@ def test_eight_commands_at_once_on_a_fresh_store(fresh_project):
     assert [run.info.status for run in fresh_project.runs()] == ["FINISHED"] * 8
 
 
-def test_a_deleted_experiment_is_started_afresh(project):
-    old = labrun.run(*SMALL, "tracking.experiment=deleted")
+def test_a_deleted_experiment_stays_deleted(project):
+    old = labrun.run("task=neuron", "tracking.experiment=deleted")
     project.client.delete_experiment(project.client.get_run(old.run_id).info.experiment_id)
-    new = labrun.run(*SMALL, "tracking.experiment=deleted")
-    assert [run.info.run_id for run in project.runs("deleted")] == [new.run_id]
+    new = labrun.run("task=neuron", "tracking.experiment=deleted")
+    assert project.client.get_experiment_by_name("deleted").lifecycle_stage == "deleted"
+    assert [run.info.run_id for run in project.runs("deleted (2)")] == [new.run_id]
+
+
+def test_a_store_of_an_older_mlflow_is_backed_up_and_migrated(fresh_project):
+    old = fresh_project.run("task=neuron")
+    file = fresh_project.folder / "mlruns" / "mlflow.db"
+    step_back(file)
+    done = fresh_project.command("runs")
+    assert old.run_id[:8] in done.stdout and "Its backup is" in done.stderr
+    (backup,) = file.parent.glob("mlflow-backup-*.db")
+    assert schema_of(backup) != schema_of(file)
+
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = 'from_the_future'")
+    assert "If a newer MLflow wrote it" in one_message(fresh_project.command("runs"))
+    assert schema_of(file) == "from_the_future"
+
+
+def step_back(file):
+    from alembic import command
+    from mlflow.store.db.utils import _get_alembic_config
+
+    command.downgrade(_get_alembic_config(f"sqlite:///{file}"), "-1")
+
+
+def schema_of(file):
+    with closing(sqlite3.connect(file)) as database:
+        return database.execute("SELECT version_num FROM alembic_version").fetchone()[0]
+
+
+def test_two_people_on_one_server_keep_their_own_sweeps_and_campaigns(fresh_project, monkeypatch):
+    fresh_project.write("sheet.csv", "x,y\n1.5,1\n2.5,3\n3.5,2\n4.5,\n")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{fresh_project.folder}/shared.db")
+
+    def as_user(name, *overrides):
+        monkeypatch.setenv("LOGNAME", name)
+        parent = labrun.sweep("task=neuron", "seed=1", *overrides)
+        run = labrun.run("task=suggest", "dataset.path=sheet.csv", "dataset.target=y", *overrides)
+        return parent.run_id, run.run_id, run.result.tags.get("campaign.previous_run")
+
+    ada, bo, guest = as_user("ada"), as_user("bo"), as_user("bo", "tracking.user=ada")
+    assert bo[0] != ada[0] and bo[2] is None
+    assert (guest[0], guest[2]) == ada[:2]
+
+
+@pytest.mark.parametrize("name", ["my%20runs", "what now? #1"])
+def test_a_folder_may_have_any_name(tmp_path, name):
+    project = Project(tmp_path / name)
+    project.folder.mkdir()
+    done = project.command("train", *SMALL)
+    assert done.returncode == 0, done.stderr
+    (report,) = project.folder.rglob("report.html")
+    assert str(report) in done.stdout and list(tmp_path.iterdir()) == [project.folder]
+    project.write("new.csv", "formula\nNaCl\n")
+    assert project.command("predict", report.parts[-3], "new.csv").returncode == 0
 
 
 def test_a_moved_project_keeps_its_runs_and_an_exported_run_id_is_ignored(tmp_path, monkeypatch):
     before, after = Project(tmp_path / "before"), Project(tmp_path / "after")
     before.folder.mkdir()
-    old = before.run(*SMALL)
+    old = before.run(*SMALL, "tracking.register=kept")
     before.folder.rename(after.folder)
     monkeypatch.setenv("MLFLOW_RUN_ID", old.run_id)
     new = after.run(*SMALL, "seed=1")
@@ -110,6 +167,7 @@ def test_a_moved_project_keeps_its_runs_and_an_exported_run_id_is_ignored(tmp_pa
     for run in (old, new):
         assert (after.artifacts(run.run_id) / "report.html").exists()
         assert len(after.load_model(run.run_id).predict(["NaCl"])) == 1
+    assert len(after.load_model("models:/kept/1").predict(["NaCl"])) == 1
 
 
 def test_results_are_kept_when_the_store_fails_at_the_end(fresh_project):

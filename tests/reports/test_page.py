@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from labrun.reports.page import Colophon, render
+from labrun.reports.page import RunInfo, render
 from labrun.result import Result, Section
 
 
@@ -22,6 +22,6 @@ def test_users_text_stays_text():
     text = "<script>alert(1)</script>"
     section = Section(text, text, {text: text}, tables={text: pd.DataFrame({text: [text]})})
     html = render(
-        Result(text, sections=[section], notes=[text]), {}, Colophon(text, text, {text: text})
+        Result(text, sections=[section], notes=[text]), {}, RunInfo(text, text, {text: text})
     )
     assert "<script>" not in html and "&lt;script&gt;" in html

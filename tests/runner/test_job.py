@@ -59,3 +59,15 @@ def test_a_failure_is_recorded_with_its_cause(project):
     assert run.info.status == "FAILED"
     assert "dataset.n_rows=9999" in run.data.tags["labrun.error"]
     assert (project.artifacts(run.info.run_id) / "config.yaml").exists()
+
+
+def test_the_logged_model_is_named_described_and_linked(project, searched):
+    (output,) = project.client.get_run(searched.run_id).outputs.model_outputs
+    logged = project.client.get_logged_model(output.model_id)
+    assert (logged.name, logged.params["seed"]) == ("random_forest-enthalpies", "3")
+    (r2,) = [metric for metric in logged.metrics if metric.key == "test/r2"]
+    assert (r2.value, r2.dataset_name) == (searched.metrics["test/r2"], searched.result.source.name)
+    model = project.load_model(f"models:/{output.model_id}")
+    assert "formula" in model.metadata.signature.inputs.input_names()
+    assert len(model.predict(model.input_example)) == len(model.input_example)
+    assert "labrun==" in (project.artifacts(searched.run_id) / "model/requirements.txt").read_text()

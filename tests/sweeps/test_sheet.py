@@ -1,17 +1,22 @@
 import pytest
+from hydra.core.global_hydra import GlobalHydra
 
 import labrun
-from labrun.config import loader
+from labrun.config.composing import load, own_hydra
 from labrun.errors import ConfigError
 from labrun.sweeps.plan import make_plan
-from labrun.sweeps.sheet import verdict
+from labrun.sweeps.reported import verdict
 from tests.support import ROOT, SMALL, result_of
+
+
+def planned(*words):
+    with own_hydra():
+        return make_plan(words, load(list(words)), GlobalHydra.instance().config_loader())
 
 
 def plan_of(project, text, *overrides):
     project.write("class.csv", text)
-    loader.refresh()
-    return make_plan(["sweep.table=class.csv", *overrides])
+    return planned("sweep.table=class.csv", *overrides)
 
 
 def test_the_courses_columns_and_config_keys_as_people_type_them(fresh_project):
@@ -23,7 +28,7 @@ def test_the_courses_columns_and_config_keys_as_people_type_them(fresh_project):
         "model.n_estimators=50",
         "split.test_size=0.25",
     )
-    assert (first.extras, first.reported) == ({"row": 4, "Name": "Ada"}, {"r2": "0,84"})
+    assert first.cells == {"row": 4, "Name": "Ada", "R²": "0,84"}
     assert second.job.task.model.n_estimators == 100
 
 
@@ -70,7 +75,20 @@ def test_a_class_is_checked(project):
 
 @pytest.mark.parametrize(("part", "task"), [("class_part1", "sl"), ("class_part2", "tc")])
 def test_the_shipped_sheets_fit_their_recipes(fresh_project, part, task):
-    loader.refresh()
-    entries = make_plan([f"experiment={part}", f"sweep.table={ROOT}/examples/{part}.csv"]).entries
+    entries = planned(f"experiment={part}", f"sweep.table={ROOT}/examples/{part}.csv").entries
     assert len(entries) > 2 and {entry.job.choices["task"] for entry in entries} == {task}
-    assert set(entries[0].reported) == {"r2", "mae", "rmse", "n_relevant"}
+    assert set(entries[0].cells) >= {"r2", "mae", "rmse", "n_relevant"}
+
+
+def test_any_metric_is_checked_and_no_cell_is_overwritten(project):
+    project.write(
+        "class.csv",
+        "group,weights/a,accuracy,sl/all/mei/evaluations,team,status,error\n"
+        "1,4.887,80%,,a,late,none\n2,999,0.8,,b,,\n3,4.9,,12,c,,\n",
+    )
+    parent = labrun.sweep("task=neuron", "sweep.table=class.csv")
+    table = parent.tables["results"]
+    assert table.matches.tolist() == ["yes", "no: weights/a", "not checked: sl/all/mei/evaluations"]
+    assert table["weights/a_reported"].tolist() == ["4.887", "999", "4.9"]
+    assert (table["status (sheet)"][0], table.status[0]) == ("late", "FINISHED")
+    assert "sl/all/mei/evaluations could not be checked in 1 of 3 rows" in parent.result.notes[0]

@@ -1,15 +1,15 @@
 from dataclasses import replace
 
 import numpy as np
-import optuna
 import pytest
 
 import labrun
-from labrun.config.job import compose
+from labrun.config.composing import Composer, compose, own_hydra
 from labrun.data.datasets import Wine
 from labrun.errors import ConfigError
 from labrun.progress import Progress
-from labrun.sweeps.trials import Trial, search_space
+from labrun.sweeps.space import search_space
+from labrun.tasks.trial import Trial
 from tests.support import result_of
 
 WINE = ["task=mlp", "dataset=wine", "model.max_iter=30", "shap.enabled=false"]
@@ -67,8 +67,7 @@ def test_a_trial_does_not_depend_on_the_test_rows():
 
 def test_a_hopeless_trial_stops_at_the_first_fold_allowed():
     job, progress = compose([*WINE, "tune=mlp"]), Progress()
-    earlier = [optuna.trial.create_trial(value=-1, intermediate_values={1: -1, 2: -1, 3: -1})] * 4
-    result = Trial(0, job.task, job.tune, earlier).run(progress)
+    result = Trial(0, job.task, 3, None, 1, {2: -1, 3: -1}).run(progress)
     assert result.tags["labrun.trial"] == "pruned" and len(progress.history) == 2
 
 
@@ -83,5 +82,5 @@ def test_a_hopeless_trial_stops_at_the_first_fold_allowed():
     ],
 )
 def test_a_bad_space_is_refused_before_any_trial(overrides, message):
-    with pytest.raises(ConfigError, match=message):
-        search_space(compose(overrides.split()))
+    with pytest.raises(ConfigError, match=message), own_hydra():
+        search_space(compose(overrides.split()), Composer())

@@ -8,7 +8,7 @@ import tifffile
 from PIL import Image
 from torchvision import datasets
 
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.data.images import prepared
 from labrun.errors import DataError, LabrunError
 from labrun.models.networks import classifier, stored

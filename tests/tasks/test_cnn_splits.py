@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.errors import DataError
 from labrun.models.networks.classifier import NetworkClassifier
 from labrun.progress import Progress

@@ -160,17 +160,15 @@ def test_rounds_are_linked_and_the_last_predictions_are_scored(sheet, project):
     assert "How the last predictions held" in Path(second.report).read_text(encoding="utf-8")
 
 
-def test_a_history_of_format_1_goes_on(fresh_project):
+def test_a_history_of_format_1_goes_on(fresh_project, monkeypatch):
     import json
 
-    from labrun.config.job import compose
-    from labrun.progress import Progress, Recalled
+    from labrun.tasks.suggest import recommend
+    from labrun.tracking.campaigns import Recalled
 
-    class Remembering(Progress):
-        def recall(self, campaign):
-            return Recalled("earlier", json.loads((REFERENCE / "history_1.json").read_text()))
-
+    history = json.loads((REFERENCE / "history_1.json").read_text())
+    monkeypatch.setattr(recommend, "recall", lambda campaign: Recalled("earlier", history))
     fresh_project.write("sheet.csv", CUPRATES + "La1.85Sr0.15CuO4,38\n")
-    result = compose([*SUGGEST, *TEMPLATE]).task.run(Remembering())
+    result = result_of(*SUGGEST, *TEMPLATE)
     assert result.metrics["campaign/round"] == 2
     assert result.tables["campaign/outcomes.csv"].measured.tolist() == [38]

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.errors import DataError
 from labrun.explain.attribution import load_explanation
 from labrun.models import stored

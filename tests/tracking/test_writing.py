@@ -7,7 +7,8 @@ from labrun.tracking.store import Store
 
 def test_jobs_may_log_a_new_data_set_at_the_same_moment(project):
     store, together = Store.current(), threading.Barrier(4, timeout=30)
-    run_ids = [writing.start(store, "same data", "job", {}, {}) for _ in range(4)]
+    experiment_id = store.experiment_id("same data")
+    run_ids = [project.client.create_run(experiment_id).info.run_id for _ in range(4)]
 
     def log(run_id):
         for number in range(5):

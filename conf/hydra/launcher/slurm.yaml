@@ -3,6 +3,7 @@ defaults:
   - submitit_slurm
 
 name: labrun
+submitit_folder: multirun/${now:%Y-%m-%d}/${now:%H-%M-%S}/%j
 partition: null
 cpus_per_task: 2
 mem_gb: 4

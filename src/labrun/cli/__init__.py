@@ -1,13 +1,12 @@
 """The `labrun` command. Each subcommand is a module with a `main(arguments)`."""
 
 import importlib
-import io
+import os
 import sys
-import traceback
 from collections.abc import Sequence
 
-from labrun.errors import ConfigError, LabrunError, describe, redact, suggest
-from labrun.worker import run_process
+from labrun.cli.status import exit_with, status_of
+from labrun.errors import ConfigError, suggest
 
 COMMANDS = {
     "train": "run an experiment; `labrun train --help` lists what there is",
@@ -19,38 +18,23 @@ COMMANDS = {
 }
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # redirected on Windows, it has no Greek
-    run_process(lambda: exit_status(sys.argv[1:] if arguments is None else arguments))
+def main() -> None:
+    exit_with(lambda: _dispatch(sys.argv[1:]))
 
 
 def exit_status(arguments: Sequence[str]) -> int:
-    """Run a command, and report what goes wrong as one message."""
-    try:
-        return _dispatch(arguments)
-    except KeyboardInterrupt as interrupt:
-        print("Interrupted.", file=sys.stderr)
-        return 130 if type(interrupt) is KeyboardInterrupt else 143
-    except BrokenPipeError:  # as in `labrun runs | head`
-        return 141
-    except MemoryError:
-        print("Error: There is not enough memory. Try fewer rows or trees.", file=sys.stderr)
-        return 1
-    except (LabrunError, OSError) as error:
-        print(f"Error: {describe(error)}", file=sys.stderr)
-        return 2 if isinstance(error, ConfigError) else 1
-    except Exception:
-        print(redact(traceback.format_exc()), file=sys.stderr)
-        return 1
+    return status_of(lambda: _dispatch(arguments))
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
     if not arguments or arguments[0] in ("-h", "--help"):
         print("usage: labrun COMMAND [--help] ...\n")
         print("\n".join(f"  {name:<10} {purpose}" for name, purpose in COMMANDS.items()))
-        print(f"\n{importlib.import_module('labrun.cli.train').options_text()}")
+        print(f"\n{importlib.import_module('labrun.config.catalog').options_text()}")
         return 0
+    if arguments[0] == "-sc":  # Hydra's completion script calls the program without its command
+        os.environ["COMP_LINE"] = os.environ.get("COMP_LINE", "").replace(" train ", " ", 1)
+        arguments = ["train", *arguments]
     command, *rest = arguments
     if command not in COMMANDS:
         hint = (

@@ -2,17 +2,16 @@
 
 import argparse
 import importlib
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from labrun.config import loader
 from labrun.data.cache import replacing
 from labrun.data.samples import tally
 from labrun.errors import ConfigError, TrackingError
 from labrun.reports.tables import write_table
-from labrun.runner.recorder import in_background
-from labrun.tracking import reading
+from labrun.tracking import models, reading
 from labrun.tracking.store import Store
 
 _TABLES, _PICTURES = "labrun.models.stored", "labrun.models.networks.stored"
@@ -41,12 +40,11 @@ def main(arguments: Sequence[str]) -> int:
     if options.output and options.output.suffix not in (".csv", ".xlsx", ".parquet"):
         raise ConfigError("--output must end in .csv, .xlsx or .parquet.")
 
-    loader.refresh()  # the model may be of a class in the user's folder
-    store, recorder = Store.current(), in_background()
-    finding = recorder.submit(reading.find, store, options.run)
-    importlib.import_module(_TABLES)  # while the other process imports MLflow
+    sys.path.append(str(Path.cwd()))  # the model may be of a class in the user's folder
+    store = Store.current()
+    run = reading.find(store, options.run)
     with tempfile.TemporaryDirectory() as folder:
-        module, files = recorder.ask(reading.download_model, store, finding, Path(folder))
+        module, files = models.download(store, run, Path(folder))
         if module not in (_TABLES, _PICTURES):
             raise TrackingError(f"That run's model is loaded by {module}, which is not labrun's.")
         model = importlib.import_module(module)._load_pyfunc(files)
@@ -55,9 +53,7 @@ def main(arguments: Sequence[str]) -> int:
     )
 
     ending = _FORMATS.get(file.suffix.lower(), ".csv")
-    output = options.output or Path(
-        f"{file.resolve().stem}_predicted_{finding.result().run_id[:8]}{ending}"
-    )
+    output = options.output or Path(f"{file.resolve().stem}_predicted_{run.run_id[:8]}{ending}")
     with replacing(output) as draft:
         write_table(answers, draft)
     refused = answers.problem[answers.problem != ""]

@@ -8,9 +8,8 @@ import pandas as pd
 
 from labrun.data.source import digest
 from labrun.errors import TrackingError
-from labrun.reports.page import Colophon, render
+from labrun.reports.page import RunInfo, render
 from labrun.result import Result, Section
-from labrun.runner.recorder import Recorder
 from labrun.sweeps import compare
 from labrun.tracking import reading, tags
 from labrun.tracking.reading import StoredRun
@@ -51,7 +50,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _comparison(store: Store, runs: list[StoredRun], typed: list[str]) -> str:
-    keys = compare.varied([run.params for run in runs])
+    keys = compare.differing([run.params for run in runs])
     metrics = compare.headline_metrics(sorted({key for run in runs for key in run.results}))
     table = pd.DataFrame(
         {
@@ -66,10 +65,8 @@ def _comparison(store: Store, runs: list[StoredRun], typed: list[str]) -> str:
     result = Result(
         "Comparison of runs", sections=[Section("Runs", tables={"What differs": table})]
     )
-    compare.add_comparison(
-        result, [run for run in runs if run.status == "FINISHED"], Recorder(), store
-    )
+    compare.add_comparison(result, [run for run in runs if run.status == "FINISHED"], store)
     pictures = {path: chart.png() for path, chart in result.charts.items()}
     return render(
-        result, pictures, Colophon(f"{len(runs)} runs", f"labrun report {' '.join(typed)}")
+        result, pictures, RunInfo(f"{len(runs)} runs", f"labrun report {' '.join(typed)}")
     )

@@ -4,14 +4,13 @@ import argparse
 import math
 from collections.abc import Sequence
 
-from labrun.config import loader
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.config.overrides import written
 from labrun.config.stored import overrides_for
 from labrun.errors import TrackingError
-from labrun.runner.api import run_job
-from labrun.runner.recorder import in_background
-from labrun.tracking import provenance, reading, tags
+from labrun.runner.job import run_job
+from labrun.runner.terminal import ProgressBar
+from labrun.tracking import reading, tags
 from labrun.tracking.reading import StoredRun
 from labrun.tracking.store import Store
 
@@ -28,20 +27,19 @@ def main(arguments: Sequence[str]) -> int:
     )
     options = parser.parse_args(arguments)
 
-    loader.refresh()
-    store, ask = Store.current(), in_background().ask
-    named = ask(reading.find, store, options.run)
-    originals = ask(reading.members, store, named)
+    store = Store.current()
+    named = reading.find(store, options.run)
+    originals = reading.members(store, named)
     if "trial" in named.params:
         raise TrackingError("A trial depends on those before it. Reproduce its tuning's winner.")
     if not originals or originals[0].status != "FINISHED":
         raise TrackingError(f"{named.name} is {named.status}, so it has no results to reproduce.")
     reproduced = []
     for original in originals:
-        words = overrides_for(ask(reading.artifact_text, store, original.run_id, "config.yaml"))
+        words = overrides_for(reading.artifact_text(store, original.run_id, "config.yaml"))
         job = compose([*words, written("tracking.run_name", f"reproduction of {original.name}")])
-        run = run_job(job, {tags.REPRODUCES: original.run_id})
-        reproduced.append(_tell(original, ask(reading.find, store, run.run_id)))
+        run = run_job(job, ProgressBar(), {tags.REPRODUCES: original.run_id})
+        reproduced.append(_tell(original, reading.get(store, run.run_id)))
     return 0 if all(reproduced) else 1
 
 
@@ -64,12 +62,12 @@ def _tell(then: StoredRun, now: StoredRun) -> bool:
     )
     reproduced = not differences and not causes
     causes += [
-        f"the version of {key.removeprefix(provenance.VERSION_PREFIX)}: {change}"
+        f"the version of {key.removeprefix(tags.VERSION_PREFIX)}: {change}"
         for key, change in sorted(changed.items())
-        if key.startswith(provenance.VERSION_PREFIX)
+        if key.startswith(tags.VERSION_PREFIX)
     ]
-    if provenance.CODE in changed:
-        causes.append(f"the code (git commit: {changed.get(provenance.COMMIT, 'the same')})")
+    if tags.CODE in changed:
+        causes.append(f"the code (git commit: {changed.get(tags.COMMIT, 'the same')})")
     if "device.name" in changed:
         causes.append(f"the device: {changed['device.name']}")
 

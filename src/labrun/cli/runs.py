@@ -63,12 +63,13 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _clause(condition: str) -> str:
-    """Metrics have a slash in their names, and settings do not."""
+    """Settings have no slash in their names, and are only equal or not."""
     if match := _CONDITION.fullmatch(condition):
         key, comparison, value = match.groups()
-        if "/" in key and re.fullmatch(r"-?[\d.]+(e-?\d+)?", value):
+        is_setting = "/" not in key and comparison in ("=", "!=")
+        if not is_setting and re.fullmatch(r"-?[\d.]+(e-?\d+)?", value):
             return f"metrics.`{key}` {comparison} {value}"
-        if "/" not in key and comparison in ("=", "!="):
+        if is_setting:
             return f"params.`{key}` {comparison} '{value}'"
     raise ConfigError(
         f"Cannot read the condition {condition!r}. Compare a setting with = or != (seed=7), "

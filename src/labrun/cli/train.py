@@ -1,56 +1,53 @@
-"""`labrun train` and `train.py`."""
+"""`labrun train`, and how it and `train.py` start Hydra."""
 
-import argparse
-from collections.abc import Sequence
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from labrun.config import catalog
+import hydra
+from hydra.experimental.callback import Callback
+from omegaconf import DictConfig
+
+from labrun.cli.status import exit_with, report
+from labrun.config import catalog, search_path
+from labrun.config.composing import leniently
+from labrun.config.overrides import quoted
+from labrun.runner.entry import failure_of, train
+
+
+@hydra.main(version_base="1.3", config_path=str(catalog.CONF), config_name="config")
+def application(config: DictConfig) -> object:
+    return train(config)
 
 
 def main(arguments: Sequence[str]) -> int:
-    options = _parser().parse_intermixed_args(arguments)
-
-    # Imported late, so that --help waits for nothing and a config error only for Hydra.
-    from labrun.config import loader
-    from labrun.config.job import compose
-
-    loader.refresh()
-    job = None if options.multirun else compose(options.overrides)
-    if options.cfg:
-        print((job or compose(options.overrides)).to_yaml(), end="")
-        return 0
-
-    from labrun.runner.api import run_job
-    from labrun.runner.terminal import show_run
-
-    if job and not job.is_many:
-        show_run(run_job(job))
-        return 0
-
-    from labrun.sweeps.api import show_sweep, sweep_overrides
-
-    return show_sweep(sweep_overrides(options.overrides))
+    return run_hydra(application, arguments)
 
 
-def options_text() -> str:
-    """List every config group's options, each with what it is for."""
-    groups = catalog.groups()
-    blocks = []
-    for group in groups:
-        lines = [f"  {name:<20} {catalog.summary(file)}" for name, file in groups[group].items()]
-        blocks.append("\n".join([f"{group}=", *lines]))
-    return "\n\n".join(blocks)
+def start(application: Callable[[], None]) -> None:
+    """Run a `hydra.main` function as the program."""
+    exit_with(lambda: run_hydra(application, sys.argv[1:]))
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="labrun train",
-        description="Run an experiment and record it in MLflow.\n\n"
-        "  python train.py experiment=assignment seed=7\n"
-        "  python train.py task=tc dataset.n_rows=500 model.n_estimators=50",
-        epilog=options_text().replace("%", "%%"),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("overrides", nargs="*", metavar="key=value", help="a choice or a setting")
-    parser.add_argument("-m", "--multirun", action="store_true", help="run a job for each value")
-    parser.add_argument("--cfg", action="store_true", help="show every setting, and run nothing")
-    return parser
+def run_hydra(application: Callable[[], None], arguments: Sequence[str]) -> int:
+    """Hand Hydra the arguments, with the quotation marks that the user may leave out."""
+    overrides = [w for w in arguments if w.startswith("~") or ("=" in w and not w.startswith("-"))]
+    flags = [word for word in arguments if word not in overrides]
+
+    def run(words: list[str]) -> None:
+        sys.argv[1:] = [*words, *flags]
+        application()
+
+    search_path.register()
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors, for us to report
+    leniently(run, [quoted(word) for word in overrides])
+    return 0
+
+
+class ExitOnFailure(Callback):
+    """Reports a failed job in place of Hydra, after the other callbacks have heard of it."""
+
+    def on_run_end(self, config: DictConfig, **details: Any) -> None:
+        if error := failure_of(details["job_return"]):
+            sys.exit(report(error))

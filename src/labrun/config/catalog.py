@@ -1,11 +1,12 @@
 """Where the YAML files are, and which groups, options and recipes they offer."""
 
-import functools
 from pathlib import Path
 from typing import Any
 
 import yaml
+from omegaconf import OmegaConf
 
+from labrun import paths
 from labrun.errors import ConfigError
 
 RECIPES = "experiment"
@@ -13,43 +14,22 @@ RECIPES = "experiment"
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the YAML folders inside the package; a checkout has them at its root.
 ROOT = _PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1]
-
-
-def conf_folders() -> list[Path]:
-    """Return labrun's own `conf`, then the user's, which may add options to it."""
-    folders = dict.fromkeys([ROOT / "conf", Path("conf").resolve()])
-    return [folder for folder in folders if folder.is_dir()]
+CONF = ROOT / "conf"
 
 
 def groups() -> dict[str, dict[str, Path]]:
-    """Return each group's options with their files. A user's recipe hides one of ours."""
-    return _groups(Path.cwd())
-
-
-def refresh() -> None:
-    """Notice the files that were added since the last look."""
-    _groups.cache_clear()
-
-
-@functools.cache
-def _groups(user_folder: Path) -> dict[str, dict[str, Path]]:
+    """Return each group's options with their files. A user's file hides one of ours."""
     found: dict[str, dict[str, Path]] = {name: {} for name in ("task", RECIPES, "model", "dataset")}
-    for folder in conf_folders():
-        for file in sorted(folder.glob("*/*.yaml")):
-            found.setdefault(file.parent.name, {}).setdefault(file.stem, file)
+    for folder in (ROOT, paths.launch_folder()):
+        for file in sorted(folder.glob("conf/*/*.yaml")):
+            found.setdefault(file.parent.name, {})[file.stem] = file
+        found[RECIPES] |= {file.stem: file for file in sorted(folder.glob("experiments/*.y*ml"))}
     found.pop("hydra", None)
-    found[RECIPES] = {
-        file.stem: file
-        for folder in (ROOT, user_folder)
-        for file in sorted((folder / "experiments").glob("*.y*ml"))
-    }
     return found
 
 
 def read(file: Path) -> dict[str, Any]:
     """Parse a YAML file as Hydra does."""
-    from omegaconf import OmegaConf
-
     try:
         content = OmegaConf.to_container(OmegaConf.create(file.read_text(encoding="utf-8-sig")))
     except (yaml.YAMLError, UnicodeDecodeError) as error:
@@ -64,3 +44,11 @@ def summary(file: Path) -> str:
     lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     comments = (line[1:].strip() for line in lines if line.startswith("#"))
     return next((comment for comment in comments if not comment.startswith("@package")), "")
+
+
+def options_text() -> str:
+    """List every group's options, each with what it is for."""
+    return "\n\n".join(
+        "\n".join([f"{group}=", *(f"  {name:<20} {summary(file)}" for name, file in files.items())])
+        for group, files in groups().items()
+    )

@@ -88,19 +88,25 @@ def rank_ranges(ranks: pd.DataFrame) -> Chart:
     return Chart(caption, draw, width=10, height=1.2 + 0.19 * len(top), left=room_for(top.index))
 
 
-def tuning_history(trials: pd.DataFrame, metric: str) -> Chart:
+def tuning_history(trials: pd.DataFrame, metric: str, sign: int) -> Chart:
     def draw(axes: Axes) -> None:
         complete, pruned = (trials[trials.state == state] for state in ("complete", "pruned"))
         axes.plot(pruned.trial, pruned[metric], "x", color=GREY, label="pruned")
         axes.plot(complete.trial, complete[metric], "o", color=BLUE, label="complete")
         axes.step(
-            complete.trial, complete[metric].cummin(), where="post", color=ORANGE, label="best"
+            complete.trial,
+            sign * (sign * complete[metric]).cummin(),
+            where="post",
+            color=ORANGE,
+            label="best",
         )
         axes.locator_params("x", integer=True)
         axes.set(xlabel="Trial", ylabel=metric)
         axes.legend()
 
-    return Chart("Each trial's validation score. Lower is better.", draw)
+    return Chart(
+        f"Each trial's validation score. {'Lower' if sign > 0 else 'Higher'} is better.", draw
+    )
 
 
 def setting_importance(shares: dict[str, float]) -> Chart:

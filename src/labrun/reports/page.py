@@ -13,7 +13,7 @@ from labrun.result import Result
 
 
 @dataclass(frozen=True)
-class Colophon:
+class RunInfo:
     """What the page says about the run itself."""
 
     name: str
@@ -22,10 +22,10 @@ class Colophon:
     params: Mapping[str, Any] = field(default_factory=dict)
 
 
-def render(result: Result, pictures: Mapping[str, bytes], colophon: Colophon) -> str:
+def render(result: Result, pictures: Mapping[str, bytes], run: RunInfo) -> str:
     """Return the page. `pictures` holds each chart's PNG under the chart's path."""
     encoded = {path: base64.b64encode(png).decode() for path, png in pictures.items()}
-    return _template().render(result=result, pictures=encoded, run=colophon)
+    return _template().render(result=result, pictures=encoded, run=run)
 
 
 def cell_text(value: Any) -> str:

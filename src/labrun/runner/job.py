@@ -1,9 +1,8 @@
-"""Running a job's task inside a recorded run."""
+"""Running a job's task inside an active MLflow run."""
 
 from __future__ import annotations
 
 import functools
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,17 +10,15 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from labrun.config.job import Job
-from labrun.progress import Progress, Recalled
+from labrun.interrupts import raise_if_interrupted
+from labrun.progress import Progress
 from labrun.result import Model, Result
 from labrun.runner.log import RunLog
-from labrun.runner.recorder import Recorder
-from labrun.tracking import reading, writing
+from labrun.tracking.writing import valid_key
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
-
-_SECONDS_BETWEEN_WRITES = 2.0
 
 
 @dataclass(frozen=True)
@@ -48,63 +45,48 @@ class Run:
 
 
 class _LoggedProgress(Progress):
-    """Passes everything on to the display, and sends steps to the store a batch at a time."""
+    """Passes everything on to the display, and the steps to the store."""
 
     def __init__(self, log: RunLog, display: Progress) -> None:
         super().__init__()
         self._log = log
         self._display = display
-        self._steps_sent = 0
-        self._last_sent = time.monotonic()
 
     @contextmanager
     def stage(self, name: str, total: int | None = None) -> Iterator[None]:
-        self._log.raise_if_stopped()
+        raise_if_interrupted()
         with super().stage(name, total), self._display.stage(f"{name} {self.context}", total):
             yield
 
     def advance(self) -> None:
-        self._log.raise_if_stopped()
+        raise_if_interrupted()
         self._display.advance()
 
     def step(self, number: int, metrics: Mapping[str, float]) -> None:
         super().step(number, metrics)
-        if time.monotonic() - self._last_sent > _SECONDS_BETWEEN_WRITES:
-            self.send()
+        self._log.step(number, metrics)
         self._display.step(number, metrics)
 
-    def recall(self, campaign: str) -> Recalled | None:
-        return self._log.recorder.ask(reading.handover, self._log.store, campaign)
 
-    def send(self) -> None:
-        if unsent := self.history[self._steps_sent :]:
-            self._log.write(writing.log_steps, unsent)
-        self._steps_sent = len(self.history)
-        self._last_sent = time.monotonic()
-
-
-def execute(
-    job: Job, recorder: Recorder, display: Progress, tags: Mapping[str, str] | None = None
-) -> Run:
+def run_job(job: Job, display: Progress, tags: Mapping[str, str] | None = None) -> Run:
     """Run the job's task and record everything about it."""
-    log = RunLog(recorder, job)
+    log = RunLog(job)
     progress = _LoggedProgress(log, display)
     with log.open(tags or {}):
-        try:
-            result = job.task.run(progress)
-            with progress.stage("report"):
-                log.save(result)
-            times = {f"time/{stage}": seconds for stage, seconds in progress.seconds.items()}
-            last_steps = {key: value for _, step in progress.history for key, value in step.items()}
-            # A final value goes after the last step, where MLflow looks for a metric's value.
-            steps = {key: number for number, step in progress.history for key in step}
-            for key, value in {**result.metrics, **times}.items():
-                if last_steps.get(key) != value:
-                    progress.history.append((steps.get(key, -1) + 1, {key: value}))
-        finally:
-            progress.send()
-    metrics = {key: float(value) for key, value in {**last_steps, **result.metrics}.items()}
-    return Run(log.run_id, job.name, metrics, log.report, result)
+        result = job.task.run(progress)
+        with progress.stage("report"):
+            log.stage_result(result)
+        log.log_result(result, progress.seconds)
+    return finished_run(log, result)
+
+
+def finished_run(log: RunLog, result: Result) -> Run:
+    """The metrics are the result's, then those of the last steps and of the task's own calls."""
+    stored, metrics = log.stored, {key: float(value) for key, value in result.metrics.items()}
+    own = set(map(valid_key, metrics))
+    others = {key: value for key, value in stored.results.items() if key not in own}
+    report = f"{stored.artifacts}/report.html"
+    return Run(stored.run_id, stored.name, metrics | others, report, result)
 
 
 def _bare(path: str) -> str:

@@ -28,8 +28,10 @@ def console(stderr: bool = False) -> Console:
 class ProgressBar(Progress):
     """Shows the current stage as a bar that goes away when the stage is done."""
 
-    def __init__(self) -> None:
+    def __init__(self, animated: bool = True) -> None:
+        """A bar that is not animated is drawn only as it advances, and leaves pdb its prompt."""
         super().__init__()
+        self._animated = animated
         self._console = console(stderr=True)
         self._bar: tuple[bars.Progress, bars.TaskID] | None = None
 
@@ -46,7 +48,11 @@ class ProgressBar(Progress):
             bars.TextColumn("{task.fields[latest]}", markup=False),
         ]
         with bars.Progress(
-            *columns, console=self._console, transient=True, refresh_per_second=4
+            *columns,
+            console=self._console,
+            transient=True,
+            auto_refresh=self._animated,
+            refresh_per_second=4,
         ) as bar:
             self._bar = bar, bar.add_task(name, total=total, latest="")
             yield
@@ -54,7 +60,7 @@ class ProgressBar(Progress):
 
     def advance(self) -> None:
         if self._bar:
-            self._bar[0].advance(self._bar[1])
+            self._bar[0].update(self._bar[1], advance=1, refresh=not self._animated)
 
     def step(self, number: int, metrics: Mapping[str, float]) -> None:
         if self._bar:
@@ -85,6 +91,11 @@ def show_run(run: Run) -> None:
     out.print(table)
     if run.result.preview is not None:
         print_table(run.result.preview.to_dict("records"))
+    show_notes(run)
+
+
+def show_notes(run: Run) -> None:
+    out = console()
     for note in run.result.notes + run.result.asides:
         out.print(note, style="yellow")
     out.print(f"Run     {run.run_id}\nReport  {run.report}")

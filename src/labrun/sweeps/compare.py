@@ -11,7 +11,6 @@ from labrun.config import catalog
 from labrun.figures import sweeps as charts
 from labrun.intervals import mean_with_interval
 from labrun.result import Result, Section
-from labrun.runner.recorder import Recorder
 from labrun.tracking import reading
 from labrun.tracking.reading import StoredRun
 from labrun.tracking.store import Store
@@ -25,25 +24,33 @@ _TOP = 10
 
 
 def headline_metrics(available: Iterable[str]) -> list[str]:
-    names = [name for name in available if "/" in name and not name.startswith(("data/", "time/"))]
+    names = [name for name in available if not name.startswith(("data/", "time/"))]
     return [name for name in _HEADLINE if name in names][:4] or names[:4]
 
 
-def varied(params: Sequence[Mapping[str, Any]]) -> list[str]:
+def differing(params: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Return every setting that differs between the runs, the groups first."""
+    keys = {key for run in params for key in run}
+    groups = [group for group in catalog.groups() if group in keys]
+    ordered = [*groups, *sorted(keys.difference(groups))]
+    return [key for key in ordered if len({str(run.get(key)) for run in params}) > 1]
+
+
+def varied(params: Sequence[Mapping[str, Any]], every_group: bool = False) -> list[str]:
     """Return the settings that differ, less those that just follow from a differing group."""
     table = pd.DataFrame([{key: str(value) for key, value in run.items()} for run in params])
-    groups = [group for group in catalog.groups() if group in table]
+    groups = catalog.groups()
     kept: list[str] = []
-    for key in [*groups, *sorted(table.columns.difference(groups))]:
+    for key in differing(params):
         chosen = [table[group].fillna("") for group in kept if group in groups]
         cells = table[key].fillna("") if key in groups else table[key]
         follows = chosen and key != "seed" and cells.groupby(chosen).nunique().max() <= 1
-        if cells.nunique() > 1 and not follows:
+        if cells.nunique() > 1 and (not follows or (every_group and key in groups)):
             kept.append(key)
     return kept
 
 
-def add_comparison(result: Result, runs: list[StoredRun], recorder: Recorder, store: Store) -> None:
+def add_comparison(result: Result, runs: list[StoredRun], store: Store) -> None:
     if len(runs) < 2:
         return
     keys = varied([run.params for run in runs])
@@ -53,11 +60,12 @@ def add_comparison(result: Result, runs: list[StoredRun], recorder: Recorder, st
     settings = settings.fillna("none").apply(_as_numbers)
     metrics = pd.DataFrame([run.results for run in runs]).sort_index(axis="columns")
     _add_metrics(result, settings, metrics, [key for key in keys if key != "seed"])
+    if following := [k for k in varied([run.params for run in runs], True) if k not in keys]:
+        result.sections[
+            -1
+        ].text = f"These change too, with the choices shown: {', '.join(following)}."
     explained = [run for run in runs if "shap/n_relevant" in run.metrics]
-    texts = [
-        recorder.ask(reading.artifact_text, store, run.run_id, "shap/importance.csv")
-        for run in explained
-    ]
+    texts = [reading.artifact_text(store, run.run_id, "shap/importance.csv") for run in explained]
     rankings = [
         pd.read_csv(io.StringIO(text), index_col="feature", keep_default_na=False)["mean"]
         for text in texts

@@ -1,10 +1,9 @@
-"""A sheet with a job a row, and perhaps the results that its author reports."""
+"""A sheet with a job a row."""
 
 import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
@@ -13,26 +12,21 @@ import pandas as pd
 from labrun.config import catalog
 from labrun.config.job import Job
 from labrun.config.overrides import key_of, written
-from labrun.data.tables.columns import listed, plain_name, without_unit
-from labrun.data.tables.numbers import is_gap, read_numbers
+from labrun.data.tables.columns import listed, plain_name
+from labrun.data.tables.numbers import read_numbers
 from labrun.data.tables.reader import read_table
 from labrun.errors import ConfigError
+from labrun.sweeps.reported import COURSE_RESULTS, plain_heading
 
 COURSE_COLUMNS = {"group": "seed", "N_data": "dataset.n_rows", "N_trees": "model.n_estimators"}
-REPORTED = {
-    "r2": "test/r2",
-    "mae": "test/mae",
-    "rmse": "test/rmse",
-    "n_relevant": "shap/n_relevant",
-}
 
 
 @dataclass(frozen=True)
 class Row:
     place: str
     overrides: list[str]
-    extras: dict[str, Any]
-    reported: dict[str, Any]
+    cells: dict[str, Any]
+    """What the row says beside its settings."""
 
 
 def read_jobs(base: Job, command: Sequence[str]) -> list[Row]:
@@ -40,7 +34,7 @@ def read_jobs(base: Job, command: Sequence[str]) -> list[Row]:
     settings = {key: key for key in (*catalog.groups(), *base.params)} | COURSE_COLUMNS
     table = read_table(base.sweep.table, base.sweep.sheet, settings)
     name = Path(base.sweep.table).name
-    keys, reported = _meanings(list(table.columns), settings, name)
+    keys = _settings_by_column(list(table.columns), settings, name)
     for column, key in keys.items():
         if key in map(key_of, command):
             raise ConfigError(f"{key} is set both on the command line and by {name}'s {column!r}.")
@@ -53,42 +47,25 @@ def read_jobs(base: Job, command: Sequence[str]) -> list[Row]:
         place = f"Row {number} of {name}: "
         if "seed" in keys.values() and "seed" not in map(key_of, overrides):
             raise ConfigError(f"{place}the group or seed is missing.")
-        extras = {column: cells[column] for column in table if column not in keys | reported}
-        claims = {short: cells[column] for column, short in reported.items()}
-        rows.append(Row(place, overrides, {"row": number, **extras}, claims))
+        others = {column: cells[column] for column in table if column not in keys}
+        rows.append(
+            Row(place, overrides, {"sheet row" if "row" in others else "row": number, **others})
+        )
     if not rows:
         raise ConfigError(f"{name} has no row with a setting in it.")
     return rows
 
 
-def verdict(reported: Any, actual: float | None) -> str:
-    """Say whether the result rounds to the reported one, at as many digits as were typed."""
-    if is_gap(reported) or actual is None:
-        return ""
-    text = re.sub(r"\s*K$", "", str(reported).replace(",", ".").replace("−", "-"))
-    try:
-        claim = Decimal(text.rstrip("% ")).scaleb(-2 if text.endswith("%") else 0)
-        half_digit = 0.5 * 10.0 ** int(claim.as_tuple().exponent)
-    except (InvalidOperation, ValueError, OverflowError):
-        return "unreadable"
-    return "yes" if abs(float(claim) - actual) <= half_digit + 1e-9 else "no"
-
-
-def _meanings(
-    columns: list[str], settings: dict[str, str], name: str
-) -> tuple[dict[str, str], dict[str, str]]:
-    """Map columns to the settings they give and to the results they report."""
+def _settings_by_column(columns: list[str], settings: dict[str, str], name: str) -> dict[str, str]:
     known = {plain_name(typed): key for typed, key in settings.items()}
-    results = {
-        plain_name(typed): short for short, key in REPORTED.items() for typed in (short, key)
-    }
-    keys, reported = {}, {}
+    results = {plain_name(short): short for short in COURSE_RESULTS}
+    keys = {}
     for column in columns:
-        plain = plain_name(without_unit(column)[0]).replace("^", "")
+        plain = plain_heading(column)
         if plain in known:
             keys[column] = known[plain]
-        elif plain in results:
-            reported[column] = results[plain]
+        elif plain in results or "/" in plain:
+            continue
         elif re.fullmatch(r"[a-z_]{2,}(\.[a-z_]\w+)+", column):
             keys[column] = column  # perhaps of another model; composing the row will tell
         elif close := difflib.get_close_matches(plain, [*known, *results], 1, 0.84) + [
@@ -103,7 +80,7 @@ def _meanings(
         )
     if len(set(keys.values())) < len(keys):
         raise ConfigError(f"Two of these columns of {name} are one setting: {listed(list(keys))}.")
-    return keys, reported
+    return keys
 
 
 def _overrides(table: pd.DataFrame, column: str, key: str) -> dict[int, str]:

@@ -15,119 +15,125 @@ import pandas as pd
 from optuna.distributions import BaseDistribution
 from optuna.trial import FrozenTrial, TrialState
 
-from labrun.config.job import Job
+from labrun.config.settings import Tune
 from labrun.config.stored import recipe_for
 from labrun.errors import DataError
 from labrun.figures import sweeps as charts
-from labrun.progress import Progress
 from labrun.result import Result, Section
-from labrun.runner.job import Run
-from labrun.runner.terminal import ProgressBar
-from labrun.sweeps.family import Family, Fingerprints, open_family
+from labrun.runner.job import Run, finished_run
+from labrun.sweeps.launching import Launching
+from labrun.sweeps.parent import Fingerprints, ParentRun, open_parent
 from labrun.sweeps.plan import Plan
-from labrun.sweeps.trials import OBJECTIVE, Trial, search_space, with_params
-from labrun.tracking import reading, tags
+from labrun.sweeps.space import search_space, with_params
+from labrun.tracking import database, reading, tags
 from labrun.tracking.reading import StoredRun
+from labrun.tracking.writing import valid_key
+
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+
+_TRIALS_BEFORE_PRUNING = 4
 
 Space = dict[str, BaseDistribution]
 
 
-def tune(plan: Plan) -> Run:
-    base = plan.entries[0].job
-    assert base.tune
-    space, size, budget = search_space(base), base.tune.batch_size, base.tune.n_trials
-    progress = ProgressBar()
-    with open_family(
-        plan, [Fingerprints().of(base), space, replace(base.tune, n_trials=1)]
-    ) as family:
-        study = _stored_study(family)
-        with progress.stage("trials", budget - len(study.trials)):
-            while len(trials := study.trials) < budget:
-                start = len(trials) - len(trials) % size
-                count = min(size, budget - start)
-                batch = _run_batch(
-                    family, base, space, trials[:start], count, len(trials) - start, progress
-                )
-                study.add_trials(batch)
-        result = _conclude(family, base, study, progress)
-    return family.as_run(result)
+def tune(plan: Plan, launching: Launching) -> Run:
+    base, settings = plan.entries[0].job, plan.parent.tune
+    assert settings
+    space, size, budget = search_space(base, plan.composer), settings.batch_size, settings.n_trials
+    identity = [Fingerprints().of(base), space, replace(settings, n_trials=1)]
+    with open_parent(plan.parent, identity, launching) as parent:
+        study = _stored_study(parent)
+        while len(trials := study.trials) < budget:
+            start = len(trials) - len(trials) % size
+            proposals = _propose(space, trials[:start], min(size, budget - start), base.task.seed)
+            due = proposals[len(trials) - start :]
+            study.add_trials(_run_batch(parent, plan, settings, due, trials[:start]))
+        result = _conclude(parent, plan, settings, study)
+    return finished_run(parent.log, result)
 
 
-def _stored_study(family: Family) -> optuna.Study:
-    folder = family.log.store.folder / "studies"
+def _stored_study(parent: ParentRun) -> optuna.Study:
+    """It minimises, so it holds a metric of which more is better with the opposite sign."""
+    folder = parent.log.store.folder / "studies"
     folder.mkdir(parents=True, exist_ok=True)
-    storage = f"sqlite:///{(folder / family.log.run_id).as_posix()}.db"
+    storage = database.uri(folder / f"{parent.log.run_id}.db")
     return optuna.create_study(storage=storage, study_name="labrun", load_if_exists=True)
 
 
-def _run_batch(
-    family: Family,
-    base: Job,
-    space: Space,
-    earlier: list[FrozenTrial],
-    count: int,
-    stored: int,
-    progress: Progress,
-) -> list[FrozenTrial]:
-    """Propose `count` trials, and run all but the first `stored` of them."""
-    assert base.tune
-    seed = int(np.random.SeedSequence([base.task.seed, len(earlier)]).generate_state(1)[0])
+def _propose(space: Space, earlier: list[FrozenTrial], count: int, seed: int) -> list[optuna.Trial]:
+    seed = int(np.random.SeedSequence([seed, len(earlier)]).generate_state(1)[0])
     draft = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=8))
     draft.add_trials(earlier)
-    proposals = [draft.ask(space) for _ in range(count)][stored:]
+    return [draft.ask(space) for _ in range(count)]
+
+
+def _run_batch(
+    parent: ParentRun,
+    plan: Plan,
+    settings: Tune,
+    proposals: list[optuna.Trial],
+    earlier: list[FrozenTrial],
+) -> list[FrozenTrial]:
     jobs = []
     for proposal in proposals:
-        job = with_params(base, proposal.params)
-        task = Trial(job.task.seed, job.task, base.tune, earlier)
+        job = with_params(plan.entries[0].job, plan.composer, proposal.params)
         values = " ".join(
             f"{key.rpartition('.')[2]}={_short(value)}" for key, value in proposal.params.items()
         )
-        numbered = replace(job, task=task, values={**job.values, "trial": proposal.number})
+        numbered = replace(job, values={**job.values, "trial": proposal.number})
         jobs.append(numbered.named(f"trial {proposal.number}: {values}"))
-    children = family.run(jobs, progress)
-    return [
-        _finished(family, proposal, child)
-        for proposal, child in zip(proposals, children, strict=True)
-    ]
+    complete = [trial for trial in earlier if trial.state == TrialState.COMPLETE]
+    prunes = settings.prune and len(complete) >= _TRIALS_BEFORE_PRUNING
+    medians = pd.DataFrame([trial.intermediate_values for trial in complete * prunes]).median()
+    metric = complete[0].user_attrs["metric"] if complete else settings.metric
+    children = parent.run(
+        jobs,
+        n_folds=settings.n_folds,
+        metric=metric,
+        sign=settings.sign(metric or ""),
+        medians=[pair for pair in medians.items() if pair[0] >= settings.warmup_steps],
+    )
+    return [_finished(parent, settings, *pair) for pair in zip(proposals, children, strict=True)]
 
 
-def _finished(family: Family, proposal: optuna.Trial, child: StoredRun | None) -> FrozenTrial:
+def _finished(
+    parent: ParentRun, settings: Tune, proposal: optuna.Trial, child: StoredRun | None
+) -> FrozenTrial:
     shared: dict[str, Any] = {"params": proposal.params, "distributions": proposal.distributions}
     if not child or child.status != "FINISHED":
         cause = child.tags.get(tags.CAUSE, "") if child else "It did not reach the store."
         return optuna.trial.create_trial(
             state=TrialState.FAIL, user_attrs={"error": cause}, **shared
         )
-    metric = child.tags[OBJECTIVE]
+    metric = child.tags[tags.OBJECTIVE]
+    sign, key = settings.sign(metric), valid_key(metric)
+    by_step = reading.history(parent.log.store, child.run_id, key)
     return optuna.trial.create_trial(
         state=TrialState[child.tags[tags.TRIAL].upper()],
-        value=child.metrics[metric],
-        intermediate_values=family.log.recorder.ask(
-            reading.history, family.log.store, child.run_id, metric
-        ),
+        value=sign * child.metrics[key],
+        intermediate_values={step: sign * value for step, value in by_step.items()},
         user_attrs={"metric": metric, "run_id": child.run_id},
         **shared,
     )
 
 
-def _conclude(family: Family, base: Job, study: optuna.Study, progress: Progress) -> Result:
+def _conclude(parent: ParentRun, plan: Plan, settings: Tune, study: optuna.Study) -> Result:
     """Show the test rows to the winner alone, and save its recipe."""
     if not study.get_trials(states=[TrialState.COMPLETE]):
         raise DataError(f"Every trial failed. The first: {study.trials[0].user_attrs['error']}")
-    best = study.best_trial
-    metric, winner = best.user_attrs["metric"], with_params(base, best.params)
-    with progress.stage("winner", 1):
-        (tested,) = family.run([winner.named(f"winner: trial {best.number}")], progress)
+    base, best = plan.entries[0].job, study.best_trial
+    metric, winner = best.user_attrs["metric"], with_params(base, plan.composer, best.params)
+    (tested,) = parent.run([winner.named(f"winner: trial {best.number}")])
 
-    name = f"tuned_{base.choices['task']}_{family.log.run_id[:6]}_{best.number}"
+    name = f"tuned_{base.choices['task'].replace('/', '_')}_{parent.log.run_id[:6]}_{best.number}"
     recipe = recipe_for(winner.to_yaml(), f"The best of {len(study.trials)} trials, by {metric}")
-    family.log.attach("best.yaml", recipe)
+    parent.log.attach("best.yaml", recipe)
     file = Path("experiments", f"{name}.yaml")
     if not file.exists():
         file.parent.mkdir(exist_ok=True)
         file.write_text(recipe, encoding="utf-8")
 
-    result = _summary(study, metric)
+    result = _summary(study, metric, settings.sign(metric))
     result.notes.append(f"The winner is saved in {file}. Run it with experiment={name}.")
     if tested and tested.status == "FINISHED":
         scores = {key: value for key, value in tested.results.items() if key.startswith("test/")}
@@ -138,16 +144,16 @@ def _conclude(family: Family, base: Job, study: optuna.Study, progress: Progress
     else:
         result.tags[tags.CAUSE] = "The winner failed on the test rows."
         result.notes.append(result.tags[tags.CAUSE])
-    family.conclude(result)
+    parent.conclude(result)
     return result
 
 
-def _summary(study: optuna.Study, metric: str) -> Result:
+def _summary(study: optuna.Study, metric: str, sign: int) -> Result:
     table = pd.DataFrame(
         {
             "trial": t.number,
             "state": t.state.name.lower(),
-            metric: t.value,
+            metric: t.value and sign * t.value,
             **t.params,
             **t.user_attrs,
         }
@@ -158,11 +164,15 @@ def _summary(study: optuna.Study, metric: str) -> Result:
         label: int(states.get(state, 0))
         for state, label in (("complete", "complete"), ("pruned", "pruned"), ("fail", "failed"))
     }
-    result = Result("Tuning", {f"best/{metric}": study.best_value, "tune/trials": len(table)})
+    result = Result(
+        "Tuning", {f"best/{metric}": sign * study.best_value, "tune/trials": len(table)}
+    )
     result.metrics |= {f"tune/{label}": count for label, count in counts.items()}
     result.tables = {"results.csv": table, "results.xlsx": table}
-    figures = {"tuning/history.png": charts.tuning_history(table, metric)}
-    complete = table[table.state == "complete"].sort_values(metric, kind="stable")
+    figures = {"tuning/history.png": charts.tuning_history(table, metric, sign)}
+    complete = table[table.state == "complete"].sort_values(
+        metric, ascending=sign > 0, kind="stable"
+    )
     if complete[metric].nunique() > 1:
         with warnings.catch_warnings(action="ignore"):
             evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.25)

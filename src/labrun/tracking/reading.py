@@ -1,18 +1,17 @@
 """Reading runs back, as plain data."""
 
-import json
+import functools
+import itertools
 import re
 import tempfile
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from labrun.errors import TrackingError
-from labrun.progress import Recalled
 from labrun.tracking import tags
 from labrun.tracking.store import Store, readable
-
-HANDOVER = "campaign/history.json"
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class StoredRun:
 def search(
     store: Store,
     where: str = "",
-    experiment: str | None = None,
+    experiment_id: str | None = None,
     limit: int | None = None,
     order: str | None = None,
 ) -> list[StoredRun]:
@@ -43,21 +42,39 @@ def search(
     if not store.address and not store.database.exists():
         return []
     with store.client() as client:
-        ids = [e.experiment_id for e in client.search_experiments() if experiment in (None, e.name)]
-        found: list[StoredRun] = []
-        token = None
-        while ids:
-            page = client.search_runs(
-                ids,
-                where,
-                max_results=min(limit or 1000, 1000),
-                order_by=[order] if order else None,
-                page_token=token,
-            )
-            found += map(_plain, page)
-            if not (token := page.token) or (limit and len(found) >= limit):
-                break
-        return found[:limit]
+        everywhere = (each.experiment_id for each in _pages(client.search_experiments))
+        if not (ids := [experiment_id] if experiment_id else list(everywhere)):
+            return []
+        search_runs = functools.partial(
+            client.search_runs,
+            ids,
+            where,
+            max_results=min(limit or 1000, 1000),
+            order_by=[order] if order else None,
+        )
+        return [_plain(run) for run in itertools.islice(_pages(search_runs), limit)]
+
+
+def _pages(search: Callable[..., Any]) -> Iterator[Any]:
+    yield from (page := search())
+    while page.token:
+        yield from (page := search(page_token=page.token))
+
+
+def latest_of(
+    user: str, store: Store, where: str, experiment_id: str | None = None
+) -> StoredRun | None:
+    """Return the user's newest match. In `./mlruns`, every run is the user's.
+
+    So is one that names nobody, as those of format 1 do.
+    """
+    runs = search(store, where, experiment_id, None if store.address else 1)
+    return next((r for r in runs if not store.address or r.tags.get(tags.USER, user) == user), None)
+
+
+def get(store: Store, run_id: str) -> StoredRun:
+    with store.client() as client:
+        return _plain(client.get_run(run_id))
 
 
 def find(store: Store, start_of_id: str) -> StoredRun:
@@ -83,13 +100,6 @@ def members(store: Store, run: StoredRun) -> list[StoredRun]:
     return [child for child in finished if not {tags.SUPERSEDED, tags.TRIAL} & set(child.tags)]
 
 
-def handover(store: Store, campaign: str) -> Recalled | None:
-    where = f"tags.`{tags.CAMPAIGN_KEY}` = '{tags.campaign_key(campaign)}' AND status = 'FINISHED'"
-    for run in search(store, where, limit=1):
-        return Recalled(run.run_id, json.loads(artifact_text(store, run.run_id, HANDOVER)))
-    return None
-
-
 def history(store: Store, run_id: str, metric: str) -> dict[int, float]:
     with store.client() as client:
         return {point.step: point.value for point in client.get_metric_history(run_id, metric)}
@@ -98,21 +108,6 @@ def history(store: Store, run_id: str, metric: str) -> dict[int, float]:
 def artifact_text(store: Store, run_id: str, path: str) -> str:
     with store.client() as client, tempfile.TemporaryDirectory() as folder:
         return Path(client.download_artifacts(run_id, path, folder)).read_text(encoding="utf-8")
-
-
-def download_model(store: Store, run: StoredRun, folder: Path) -> tuple[str, Path]:
-    """Fetch a run's model. Return the name of its loader module, and the folder to load from."""
-    with store.client() as client:
-        from mlflow.artifacts import download_artifacts
-        from mlflow.models import Model
-
-        outputs = client.get_run(run.run_id).outputs
-        if not outputs or not outputs.model_outputs:
-            raise TrackingError(f"{run.name} ({run.status}) has no model. See `labrun runs`.")
-        address = client.get_logged_model(outputs.model_outputs[0].model_id).artifact_location
-        local = Path(download_artifacts(address, dst_path=str(folder), tracking_uri=store.uri))
-        flavor = Model.load(local).flavors["python_function"]
-        return flavor["loader_module"], local / flavor["data"]
 
 
 def _plain(run: Any) -> StoredRun:

@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import getpass
+import itertools
 import os
-import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlparse
+from urllib.parse import unquote, urlparse
 from urllib.request import url2pathname
 
+from labrun import paths
 from labrun.errors import LabrunError, TrackingError, redact
+from labrun.tracking import database
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-# MLflow reports usage and fetches a model catalogue unless told not to.
-OFFLINE = {
-    "MLFLOW_DISABLE_TELEMETRY": "true",
-    "MLFLOW_MODEL_CATALOG_URI": "",
-    "MLFLOW_DISABLE_AGENT_HINT": "true",
-}
 _QUIET = {
     "MLFLOW_LOGGING_LEVEL": "CRITICAL",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
@@ -32,11 +29,6 @@ _QUIET = {
 }
 # Without it, the UI opens on its pages for language models.
 _EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}
-_ARTIFACT_PATH_COLUMNS = {
-    "experiments": "artifact_location",
-    "runs": "artifact_uri",
-    "logged_models": "artifact_location",
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,7 +40,12 @@ class Store:
 
     @classmethod
     def current(cls) -> Store:
-        return cls(Path("mlruns").resolve(), os.environ.get("MLFLOW_TRACKING_URI") or None)
+        local = cls(paths.absolute("mlruns").resolve(), None)
+        address = os.environ.get("MLFLOW_TRACKING_URI") or local.uri
+        if address.startswith("sqlite:///"):
+            file, mark, options = address.removeprefix("sqlite:///").partition("?")
+            address = database.uri(paths.absolute(unquote(file)).resolve()) + mark + options
+        return local if address == local.uri else cls(local.folder, address)
 
     def __repr__(self) -> str:
         return redact(self.address or str(self.folder))
@@ -59,11 +56,17 @@ class Store:
 
     @property
     def uri(self) -> str:
-        return self.address or _sqlite_uri(self.database)
+        return self.address or database.uri(self.database)
 
     @property
-    def artifact_root(self) -> str | None:
-        return None if self.address else (self.folder / "artifacts").as_uri()
+    def login(self) -> str:
+        """The user's name on the server, or else on this machine."""
+        name = os.environ.get("MLFLOW_TRACKING_USERNAME")
+        if self.uri.startswith("http"):
+            name = name or urlparse(self.uri).username
+        with contextlib.suppress(KeyError, OSError):  # a container's user may have no name
+            return name or getpass.getuser()
+        return "unknown"
 
     @contextlib.contextmanager
     def client(self) -> Iterator[MlflowClient]:
@@ -77,81 +80,49 @@ class Store:
             raise TrackingError(f"Cannot use the MLflow store at {self}: {cause}") from None
 
     def experiment_id(self, name: str) -> str:
-        """Return the experiment's id, creating it if need be."""
-        from_mlflow = self._find_experiment(name)
-        if from_mlflow is not None:
-            return from_mlflow
-        with self.client() as client:
-            try:
-                return client.create_experiment(name, self.artifact_root, _EXPERIMENT_TAGS)
-            except Exception:
-                if (created_meanwhile := self._find_experiment(name)) is None:
-                    raise
-                return created_meanwhile
-
-    def _find_experiment(self, name: str) -> str | None:
-        with self.client() as client:
-            experiment = client.get_experiment_by_name(name)
-            if experiment is None:
-                return None
-            identifier = experiment.experiment_id
-            if experiment.lifecycle_stage == "active":
-                return identifier
-            # A deleted experiment keeps its name taken, and only an active one can be renamed.
-            client.restore_experiment(identifier)
-            client.rename_experiment(identifier, f"{name} (deleted, {identifier})")
-            client.delete_experiment(identifier)
-            return None
+        """Find or create the experiment. A deleted one keeps its name, and `name (2)` follows."""
+        artifacts = None if self.address else (self.folder / "artifacts").as_uri()
+        # Elsewhere, MLflow puts a new experiment's artifacts below the current folder.
+        with self.client() as client, contextlib.chdir(paths.launch_folder()):
+            for number in itertools.count(1):
+                numbered = name if number == 1 else f"{name} ({number})"
+                if not (found := client.get_experiment_by_name(numbered)):
+                    try:
+                        return client.create_experiment(numbered, artifacts, _EXPERIMENT_TAGS)
+                    except Exception:
+                        if not (found := client.get_experiment_by_name(numbered)):
+                            raise  # or else another command came first
+                if found.lifecycle_stage == "active":
+                    break
+        return found.experiment_id
 
 
 @functools.cache
 def _open(store: Store) -> MlflowClient:
-    os.environ.update({**_QUIET, **os.environ, **OFFLINE})
-    import mlflow
+    os.environ.update({**_QUIET, **os.environ})
     from filelock import FileLock
+    from mlflow import MlflowClient
+    from mlflow.exceptions import MlflowException
 
     is_archived = store.database.exists() and not os.access(store.folder, os.W_OK)
-    if not store.address and not is_archived:
-        store.folder.mkdir(exist_ok=True)
-        with FileLock(store.folder / ".lock"):
-            if not store.database.exists():
-                _create_database(store)
-            _follow_move(store)
-    return mlflow.MlflowClient(store.uri)
-
-
-def _create_database(store: Store) -> None:
-    """Migrate under another name, since MLflow cannot open a half-migrated database."""
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-    draft = store.database.with_suffix(".new")
-    for leftover in store.folder.glob(f"{draft.name}*"):
-        leftover.unlink()
-    SqlAlchemyStore(_sqlite_uri(draft), store.artifact_root).engine.dispose()
-    draft.replace(store.database)
-
-
-def _follow_move(store: Store) -> None:
-    """MLflow stores absolute artifact paths; mend them if the project folder has moved."""
-    with contextlib.closing(sqlite3.connect(store.database, timeout=60)) as database, database:
-        former_roots = database.execute(
-            "SELECT DISTINCT artifact_location FROM experiments "
-            "WHERE artifact_location LIKE 'file:%/mlruns/artifacts' AND artifact_location != ?",
-            [store.artifact_root],
-        ).fetchall()
-        for (former,) in former_roots:
-            for table, column in _ARTIFACT_PATH_COLUMNS.items():
-                database.execute(
-                    f"UPDATE {table} SET {column} = replace({column}, ?, ?)",
-                    [former, store.artifact_root],
-                )
+    if store.address or is_archived:
+        return MlflowClient(store.uri)
+    store.folder.mkdir(exist_ok=True)
+    with FileLock(store.folder / ".lock"), contextlib.chdir(store.folder.parent):
+        if not store.database.exists():
+            database.create(store.database)
+        try:
+            client = MlflowClient(store.uri)
+        except MlflowException as error:
+            if "out-of-date database schema" not in str(error):
+                raise
+            database.upgrade(store.database)
+            client = MlflowClient(store.uri)
+        database.follow_move(store.database)
+    return client
 
 
 def readable(artifact_address: str) -> str:
     """Return a local address as a path, and any other without its password."""
     parts = urlparse(artifact_address)
     return url2pathname(parts.path) if parts.scheme == "file" else redact(artifact_address)
-
-
-def _sqlite_uri(file: Path) -> str:
-    return f"sqlite:///{file.as_posix()}"

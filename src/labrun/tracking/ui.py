@@ -7,7 +7,7 @@ import sys
 
 from labrun.errors import SetupError, TrackingError
 from labrun.tracking import reading
-from labrun.tracking.store import OFFLINE, Store
+from labrun.tracking.store import Store
 
 LOOPBACK = "127.0.0.1"
 
@@ -41,5 +41,5 @@ def start_server(store: Store, port: int) -> subprocess.Popen[bytes]:
             "--uvicorn-opts", "--log-level warning",
         ],
         stdout=subprocess.DEVNULL,
-        env={**os.environ, **OFFLINE, **settings},
+        env={**os.environ, **settings},
     )  # fmt: skip

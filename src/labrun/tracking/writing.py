@@ -1,12 +1,11 @@
-"""The writes that make up a run. They take plain data, so another process can do them."""
+"""The writes that make up a run."""
 
-import atexit
-import contextlib
 import json
-import tempfile
+import os
+import re
 import time
-from collections.abc import Mapping, Sequence
-from importlib import metadata
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,55 +16,97 @@ from labrun.tracking.tags import CAUSE, PARENT, PROCESS
 
 Step = tuple[int, Mapping[str, float]]
 
+_MAX_KEY_LENGTH = 250
 _MAX_PARAM_LENGTH = 6000
 _MAX_TAG_LENGTH = 5000
 
-_open_runs: dict[str, Store] = {}
+
+@contextmanager
+def active_run(
+    store: Store, experiment_id: str, name: str, tags: Mapping[str, str]
+) -> Iterator[str]:
+    """Start a run as MLflow's active one, and afterwards give the caller's own state back."""
+    import mlflow
+
+    tags = _clipped({**tags, **liveness.claim(store)})
+    with _fluent_store(store, experiment_id):
+        with store.client() as client:
+            callers = mlflow.active_run()
+            run = mlflow.start_run(None, experiment_id, name[:250], bool(callers), tags=tags)
+            run_id = run.info.run_id
+            if callers:  # it may be in another store
+                client.delete_tag(run_id, PARENT)
+                tag(store, run_id, tags)
+        try:
+            yield run_id
+        finally:
+            # The task may have left runs open, or ended this one. `end` sets the true status.
+            while (latest := mlflow.active_run()) and latest is not callers:
+                with suppress(TrackingError), store.client():
+                    mlflow.end_run("RUNNING" if latest is run else "FINISHED")
 
 
-def start(
-    store: Store, experiment: str, name: str, params: Mapping[str, Any], tags: Mapping[str, str]
-) -> str:
-    """Create a run and return its id."""
-    experiment_id = store.experiment_id(experiment)
+@contextmanager
+def _fluent_store(store: Store, experiment_id: str) -> Iterator[None]:
+    import mlflow
+
+    names = (
+        "MLFLOW_RUN_ID",
+        "MLFLOW_EXPERIMENT_ID",
+        "MLFLOW_EXPERIMENT_NAME",
+        "MLFLOW_TRACKING_URI",
+    )
+    uri = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
+    variables = {name: os.environ.pop(name) for name in names if name in os.environ}
+    mlflow.set_tracking_uri(store.uri)
+    os.environ.update(MLFLOW_TRACKING_URI=store.uri, MLFLOW_EXPERIMENT_ID=experiment_id)
+    try:
+        yield
+    finally:
+        mlflow.set_tracking_uri(None if uri == variables.get("MLFLOW_TRACKING_URI") else uri)
+        for name in names:
+            os.environ.pop(name, None)
+        os.environ.update(variables)
+
+
+def reopen(store: Store, run_id: str, tags: Mapping[str, str]) -> None:
+    tag(store, run_id, {**tags, **liveness.claim(store), CAUSE: ""})
+    with store.client() as client:
+        client.update_run(run_id, "RUNNING")
+        client.delete_tag(run_id, CAUSE)
+
+
+def tag(store: Store, run_id: str, tags: Mapping[str, str]) -> None:
+    with store.client() as client:
+        from mlflow.entities import RunTag
+
+        client.log_batch(run_id, tags=[RunTag(*pair) for pair in _clipped(tags).items()])
+
+
+def log_params(store: Store, run_id: str, params: Mapping[str, Any]) -> None:
     with store.client() as client:
         from mlflow.entities import Param
 
-        if PARENT not in tags:  # a sweep accounts for its own jobs
-            end_abandoned(store)
-        tags = _clipped({**tags, **liveness.claim(store)})
-        run = client.create_run(experiment_id, tags=tags, run_name=name[:250])
-        _open_runs[run.info.run_id] = store
-        stored = [Param(key, _as_text(value)[:_MAX_PARAM_LENGTH]) for key, value in params.items()]
-        client.log_batch(run.info.run_id, params=stored)
-        return run.info.run_id
+        client.log_batch(run_id, params=[Param(*pair) for pair in as_texts(params).items()])
 
 
-def reopen(store: Store, run_id: str) -> str:
-    with store.client() as client:
-        end_abandoned(store)
-        for key, value in {**liveness.claim(store), CAUSE: ""}.items():
-            client.set_tag(run_id, key, value)
-        client.update_run(run_id, "RUNNING")
-        client.delete_tag(run_id, CAUSE)
-    _open_runs[run_id] = store
-    return run_id
+def as_texts(params: Mapping[str, Any]) -> dict[str, str]:
+    return {
+        valid_key(key): (
+            value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        )[:_MAX_PARAM_LENGTH]
+        for key, value in params.items()
+    }
 
 
-def rename(store: Store, run_id: str, name: str, tags: Mapping[str, str]) -> None:
-    with store.client() as client:
-        client.update_run(run_id, name=name)
-        for key, value in tags.items():
-            client.set_tag(run_id, key, value)
-
-
-def log_steps(store: Store, run_id: str, steps: Sequence[Step]) -> None:
+def log_steps(store: Store, run_id: str, steps: Sequence[Step], **links: str) -> None:
+    """`links` are the `model_id`, `dataset_name` and `dataset_digest` that the metrics are of."""
     with store.client() as client:
         from mlflow.entities import Metric
 
         now = int(time.time() * 1000)
         metrics = [
-            Metric(key, float(value), now, step)
+            Metric(valid_key(key), float(value), now, step, **links)
             for step, values in steps
             for key, value in values.items()
         ]
@@ -88,45 +129,15 @@ def log_dataset(store: Store, run_id: str, name: str, location: str, sha256: str
             client.log_inputs(run_id, [DatasetInput(dataset, tags)])
 
 
-def log_model(
-    store: Store, run_id: str, folder: Path, loader_module: str, requirements: Sequence[str]
-) -> None:
-    """Log saved model files as a pyfunc model, found at `runs:/<run_id>/model`."""
+def log_folder(store: Store, run_id: str, folder: Path, artifact_path: str | None = None) -> None:
     with store.client() as client:
-        from mlflow import pyfunc
-        from mlflow.entities import LoggedModelOutput
-        from mlflow.models import Model
-
-        experiment_id = client.get_run(run_id).info.experiment_id
-        model_id = client.create_logged_model(experiment_id, "model", run_id).model_id
-        with tempfile.TemporaryDirectory() as packaged:
-            pyfunc.save_model(
-                packaged,
-                loader_module,
-                str(folder),
-                mlflow_model=Model(run_id=run_id, model_id=model_id),
-                # Left to infer the requirements, MLflow takes seconds.
-                pip_requirements=[f"{name}=={metadata.version(name)}" for name in requirements],
-            )
-            client.log_model_artifacts(model_id, packaged)
-        client.finalize_logged_model(model_id, "READY")
-        client.log_outputs(run_id, [LoggedModelOutput(model_id, step=0)])
-
-
-def log_folder(store: Store, run_id: str, folder: Path) -> str:
-    """Log the folder's files as artifacts, and return the address of the run's artifacts."""
-    with store.client() as client:
-        client.log_artifacts(run_id, str(folder))
-        return client.get_run(run_id).info.artifact_uri
+        client.log_artifacts(run_id, str(folder), artifact_path)
 
 
 def end(store: Store, run_id: str, status: str, tags: Mapping[str, str]) -> None:
+    tag(store, run_id, tags)
     with store.client() as client:
-        from mlflow.entities import RunTag
-
-        client.log_batch(run_id, tags=[RunTag(*tag) for tag in _clipped(tags).items()])
         client.set_terminated(run_id, status)
-    _open_runs.pop(run_id, None)
 
 
 def end_abandoned(store: Store) -> None:
@@ -136,17 +147,10 @@ def end_abandoned(store: Store) -> None:
             end(store, run.run_id, "KILLED", {CAUSE: "Its process died."})
 
 
-@atexit.register
-def _end_orphans() -> None:
-    """The recording process outlives a `kill -9` of its parent just long enough for this."""
-    for run_id, store in list(_open_runs.items()):
-        with contextlib.suppress(TrackingError):
-            end(store, run_id, "KILLED", {CAUSE: "Its process died."})
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def valid_key(key: str) -> str:
+    """Replace what MLflow refuses in a name: most punctuation, and what looks like a path."""
+    return re.sub(r"[^\w./ -]|^[./]|/$|(?<=/)[./]", "_", key)[:_MAX_KEY_LENGTH]
 
 
 def _clipped(tags: Mapping[str, str]) -> dict[str, str]:
-    return {key: value[:_MAX_TAG_LENGTH] for key, value in tags.items()}
+    return {valid_key(key): value[:_MAX_TAG_LENGTH] for key, value in tags.items()}

@@ -6,10 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from labrun.models.neuron import Neuron
-from labrun.progress import Progress
-from labrun.result import Result
 from labrun.schema import Positive
-from labrun.tasks.base import Task
 
 Examples = Annotated[
     list[tuple[float, float, Literal[0, 1]]],
@@ -30,13 +27,7 @@ class Descent:
 
 
 @dataclass(frozen=True)
-class NeuronTask(Task):
+class NeuronConfig:
     dataset: Comparisons
     model: Neuron
     train: Descent
-
-    def run(self, progress: Progress) -> Result:
-        with progress.stage("imports"):
-            from labrun.tasks.neuron.lesson import teach
-
-        return teach(self, progress)

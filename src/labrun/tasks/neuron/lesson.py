@@ -11,14 +11,14 @@ from labrun.figures.training import boundary, curves
 from labrun.models import neuron
 from labrun.progress import Progress
 from labrun.result import Result, Section
-from labrun.tasks.neuron.config import NeuronTask
+from labrun.tasks.neuron.config import NeuronConfig
 
 _UPDATES_TRACED = 12
 
 Example = tuple[neuron.Vector, float]
 
 
-def teach(config: NeuronTask, progress: Progress) -> Result:
+def teach(config: NeuronConfig, progress: Progress) -> Result:
     data, constant = config.dataset, config.model.constant
     train, test = ([((a, b, constant), t) for a, b, t in rows] for rows in (data.train, data.test))
     path: list[neuron.Vector] = [config.model.weights]

@@ -16,6 +16,7 @@ from labrun.tasks.suggest.board import Board, keys, read_board
 from labrun.tasks.suggest.config import Suggest
 from labrun.tasks.suggest.history import History
 from labrun.tasks.suggest.report import round_report
+from labrun.tracking.campaigns import recall
 
 _REASONS = 3
 _FEWEST_ROWS_VALIDATED, _MOST_ROWS_VALIDATED = 10, 300
@@ -26,7 +27,7 @@ def recommend(config: Suggest, progress: Progress) -> Result:
     with progress.stage("search"):
         ranked = rank(board, config)
     campaign = config.campaign or f"{config.sl.goal} {board.layout.target} in {board.source.name}"
-    earlier = progress.recall(campaign)
+    earlier = recall(campaign)
     history = History.read(earlier.notes) if earlier else History()
     number = history.enter(board)
     history.add(number, board, ranked.dropna(subset="rank"))
