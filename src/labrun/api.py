@@ -11,6 +11,7 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
 from labrun.config.composing import leniently, own_hydra
+from labrun.config.job import overrides_in
 from labrun.config.overrides import quoted
 from labrun.errors import ConfigError
 from labrun.runner.entry import failure_of, run_config, train
@@ -42,7 +43,7 @@ def sweep_overrides(overrides: Sequence[str]) -> Run:
             hydra_context=context, task_function=train, config=config
         )
         sweep = sweeper.run if isinstance(sweeper, LabrunSweeper) else sweeper.sweep
-        parent = sweep(list(config.hydra.overrides.task))
+        parent = sweep(overrides_in(config.hydra))
         context.callbacks.on_multirun_end(config, config_name="config")
         return parent
 

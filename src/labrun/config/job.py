@@ -125,6 +125,11 @@ def _build_task(values: dict[str, Any], overrides: Sequence[str]) -> Task:
     return schema.build(Task, settings, "task." * is_nested)  # type: ignore[type-abstract]
 
 
+def overrides_in(hydra: HydraConf) -> list[str]:
+    """Return them as typed. Reading them one by one would resolve their interpolations."""
+    return OmegaConf.to_container(hydra.overrides.task)  # type: ignore[return-value]
+
+
 def choices_in(hydra: HydraConf) -> dict[str, str]:
     chosen = hydra.runtime.choices.items()
     return {group: str(name) for group, name in chosen if name and not group.startswith("hydra/")}

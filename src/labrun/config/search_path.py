@@ -16,8 +16,9 @@ from labrun.config import catalog
 def register() -> None:
     Plugins.instance().register(ProjectSource)
     Plugins.instance().register(ProjectSearchPath)
-    for name, resolver in {"mode": _mode, "subdir": _subdir, "options": _options}.items():
-        OmegaConf.register_new_resolver(f"labrun.{name}", resolver, replace=True)
+    OmegaConf.register_new_resolver("labrun.mode", _mode, replace=True)
+    OmegaConf.register_new_resolver("labrun.subdir", _subdir, replace=True)
+    OmegaConf.register_new_resolver("labrun.options", _options, replace=True)
     # The user's own tasks and models are imported from the folder that they run in.
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))

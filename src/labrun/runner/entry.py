@@ -11,7 +11,7 @@ from hydra.core.utils import JobReturn
 from omegaconf import DictConfig, OmegaConf
 
 from labrun import paths, schema
-from labrun.config.job import check
+from labrun.config.job import check, overrides_in
 from labrun.config.settings import Child
 from labrun.errors import ConfigError, LabrunError, describe, suggest
 from labrun.progress import Progress
@@ -43,7 +43,7 @@ def train(config: DictConfig) -> Any:
 def run_config(config: DictConfig) -> Run:
     hydra = HydraConfig.get()
     with paths.launched_from(hydra.runtime.cwd):
-        job = check(config, hydra, list(hydra.overrides.task))
+        job = check(config, hydra, overrides_in(hydra))
         if "child" not in hydra.sweeper:
             if job.sweep.jobs or job.sweep.table or job.tune:
                 raise ConfigError("sweep.jobs, sweep.table and tune need hydra/sweeper=labrun.")

@@ -102,7 +102,8 @@ class RunLog:
 
     def log_result(self, result: Result, seconds: Mapping[str, float]) -> None:
         """Send what was staged to the store, with the metrics linked to the model and data."""
-        store, run_id, links = self.store, self.run_id, {}
+        store, run_id = self.store, self.run_id
+        links: dict[str, str] = {}
         writing.log_folder(store, run_id, self._scratch / "artifacts")
         if source := result.source:
             self._closing_tags[tags.DATA_CHECKSUM] = source.sha256

@@ -34,7 +34,8 @@ def reporting_columns(columns: Iterable[str], metrics: Iterable[str]) -> list[st
 def checks(reported: Mapping[str, Any], results: Mapping[str, float]) -> dict[str, Any]:
     """Return each reported cell with its verdict, and `matches`, which sums the row up."""
     computed = {plain_name(name): value for name, value in results.items()}
-    verdicts, row = {}, {}
+    verdicts: dict[str, str] = {}
+    row: dict[str, Any] = {}
     for column, typed in reported.items():
         short = next((r for r in COURSE_RESULTS if plain_name(r) == plain_heading(column)), column)
         name = column if short in verdicts else short

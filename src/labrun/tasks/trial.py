@@ -42,7 +42,7 @@ class Trial(Task):
         """Return the name of the metric to tune, if it is among these, and check its value."""
         names = [name for name in metrics if not name.startswith("test")]
         names.sort(key=lambda name: not name.startswith("val"))
-        name = self.metric or next(iter(names), None)
+        name = self.metric or next(iter(names), "")
         if name not in metrics:
             return None
         if not math.isfinite(metrics[name]):

@@ -50,7 +50,7 @@ def _input_schema(example: Any) -> Any:
         return Schema([ColSpec(AnyType(), name) for name in example.columns])
     # A bare list arrives as the column 0.
     is_text = example.dtypes.iloc[0] == "object"
-    names = dict.fromkeys([0, *example.columns, *["formula"] * is_text])
+    names: Any = dict.fromkeys([0, *example.columns, *["formula"] * is_text])
     return Schema([ColSpec("string" if is_text else AnyType(), n, required=False) for n in names])
 
 

@@ -84,8 +84,9 @@ class Store:
         artifacts = None if self.address else (self.folder / "artifacts").as_uri()
         # Elsewhere, MLflow puts a new experiment's artifacts below the current folder.
         with self.client() as client, contextlib.chdir(paths.launch_folder()):
-            for number in itertools.count(1):
-                numbered = name if number == 1 else f"{name} ({number})"
+            names = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
+            while True:
+                numbered = next(names)
                 if not (found := client.get_experiment_by_name(numbered)):
                     try:
                         return client.create_experiment(numbered, artifacts, _EXPERIMENT_TAGS)
@@ -93,8 +94,7 @@ class Store:
                         if not (found := client.get_experiment_by_name(numbered)):
                             raise  # or else another command came first
                 if found.lifecycle_stage == "active":
-                    break
-        return found.experiment_id
+                    return found.experiment_id
 
 
 @functools.cache

@@ -63,7 +63,8 @@ def _fluent_store(store: Store, experiment_id: str) -> Iterator[None]:
     try:
         yield
     finally:
-        mlflow.set_tracking_uri(None if uri == variables.get("MLFLOW_TRACKING_URI") else uri)
+        is_from_variable = uri == variables.get("MLFLOW_TRACKING_URI")
+        mlflow.set_tracking_uri(None if is_from_variable else uri)  # type: ignore[arg-type]
         for name in names:
             os.environ.pop(name, None)
         os.environ.update(variables)
