@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import real_tables
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.progress import Progress
 from labrun.tasks.supervised.fitting import Trainer
 from labrun.tasks.supervised.prepare import prepare
