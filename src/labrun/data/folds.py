@@ -62,8 +62,8 @@ class Rows:
         trained = ~np.isin(self.groups, self.groups[parts != "train"])
         if not trained.any():
             raise DataError(
-                "Every training picture has a copy among the test or validation pictures. "
-                "Use split=holdout, which keeps copies on one side."
+                "Every training picture has a copy, or shares its group, among the test or "
+                "validation pictures. Use split=holdout, which keeps those on one side."
             )
         return {
             "train": np.flatnonzero(trained),

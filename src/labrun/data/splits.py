@@ -65,10 +65,12 @@ class Given(Split):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Auto(Holdout):
+class Auto(Split):
     """The data set's own parts, unless it has none or a `test_size` asks for a hold-out."""
 
-    test_size: Fraction | None  # type: ignore[assignment]
+    test_size: Fraction | None
+
+    has_one_test_set = True
 
     def folds(self, rows: Rows, seed: int) -> list[Fold]:
         return self.resolved(rows).folds(rows, seed)
