@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labrun.materials.elements import ATOMIC_NUMBERS
+from labrun.materials.grades import GRADE, is_grade
 from labrun.materials.spelling import (
     ACRONYM,
     AMBIGUOUS_DOT,
@@ -67,6 +68,8 @@ def read_formula(typed: object, reading: Reading = Reading()) -> dict[int, float
             raise FormulaError(_why_not_plain(text))
     if _ACRONYM.match(text):
         raise FormulaError(ACRONYM)
+    if is_grade(text):
+        raise FormulaError(GRADE)
     if text.isupper() and _TYPED_IN_CAPITALS.search(text) and letter_case_hint(text) != text:
         raise FormulaError(_about_letter_case(text))
     if "." in text and _MAY_BE_HYDRATE.search(text):
