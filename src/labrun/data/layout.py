@@ -10,7 +10,7 @@ from labrun.data.formula import Formula
 from labrun.data.inputs import Inputs
 from labrun.data.representations import Category, Number, Problems, spelling
 from labrun.data.tables import headings
-from labrun.data.tables.columns import find_column, in_one_case, listed
+from labrun.data.tables.columns import columns_found, find_column, in_one_case, listed
 from labrun.data.tables.numbers import Measurements, NumberFormat, is_gap, read_measurements
 from labrun.data.tables.summaries import summary_rows
 from labrun.data.tables.workbook import UNCALCULATED
@@ -39,6 +39,7 @@ class Layout:
     ) -> "Layout":
         """Rows of `candidates` count in what a column is for, but not in how it is read."""
         rows = table if candidates is None else pd.concat([table, candidates], ignore_index=True)
+        rows.attrs = table.attrs
         formula = roles.formula_column(rows, dataset.formula)
         ignored = [find_column(rows, name, "dataset.ignore") for name in dataset.ignore]
         group = dataset.group and find_column(rows, dataset.group, "dataset.group")
@@ -68,7 +69,7 @@ class Layout:
         if not formula and not chosen:
             raise DataError(
                 f"There is nothing to predict {target!r} from. Set dataset.formula or "
-                f"dataset.inputs. The columns are: {listed(list(rows))}."
+                f"dataset.inputs. {columns_found(rows)}"
             )
         numbers = [Number(name, format=columns[name].format) for name in chosen if name in numeric]
         categories = [Category(name) for name in chosen if name not in numeric]
@@ -80,12 +81,7 @@ class Layout:
             group,
             [name for name in free if name not in (target, *inputs.columns)],
             {row: (cell, "it sums up the other rows") for row, cell in summaries.items()},
-            [
-                text
-                for name in (*chosen, target)
-                if name in columns
-                for text in _remarks(columns[name], name != target)
-            ],
+            _remarks([columns[name] for name in (*chosen, target) if name in columns], target),
         )
 
     @property
@@ -188,15 +184,17 @@ def _refuse_uncalculated(table: pd.DataFrame, names: list[str]) -> None:
             )
 
 
-def _remarks(column: Measurements, is_input: bool) -> list[str]:
-    name, remarks = column.values.name, []
-    if markers := column.format.gap_markers:
-        remarks.append(f"In {name!r}, {' or '.join(f'{m:.10g}' for m in markers)} marks a gap.")
-    if is_input and (count := column.below_limit.sum()):
-        remarks.append(
-            f"In {name!r}, {count} values below a detection limit are read as half the limit, "
-            "or as 0 where none is given."
-        )
+def _remarks(columns: list[Measurements], target: str) -> list[str]:
+    remarks = []
+    for column in columns:
+        name = column.values.name
+        if markers := " or ".join(f"{marker:.10g}" for marker in column.format.gap_markers):
+            remarks.append(f"In {name!r}, {markers} marks a gap.")
+        if name != target and (count := column.below_limit.sum()):
+            remarks.append(
+                f"In {name!r}, {count} values below a detection limit are read as half the limit, "
+                "or as 0 where none is given."
+            )
     return remarks
 
 

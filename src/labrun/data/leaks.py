@@ -60,19 +60,15 @@ def _alone(column: pd.Series, target: pd.Series, has_formulas: bool) -> str:
         return "it is a rounded or mistyped copy of the target"
     if (is_related or _may_be_bins(name, column)) and _is_cut(pd.Series(x), pd.Series(y)):
         return "one is the other cut into classes"
-    if headings.is_setting(name):
+    if _is_setting(pd.Series(x, name=name)):
         return ""
     spread = np.subtract(*np.quantile(y, [0.75, 0.25]))
-    if np.median(abs(x - y)) < spread / 10 or (is_related and correlation > 0.8):
+    if np.median(abs(x - y)) < spread / 20 or (is_related and correlation > 0.8):
         return "it measures the target again"
     if len(x) >= _FEWEST_RANKED:
         if correlation > 0.9999 and abs(np.corrcoef(x, y)[0, 1]) < 0.999:
             return "it is the target on another scale"
-        if (
-            has_formulas
-            and correlation > _NEARLY_PREDICTS
-            and not _is_setting(pd.Series(x, name=name))
-        ):
+        if has_formulas and correlation > _NEARLY_PREDICTS:
             return "it nearly predicts the target alone"
     return ""
 

@@ -39,7 +39,7 @@ def computed_from(numbers: pd.DataFrame, target: pd.Series) -> list[str]:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # such as log(0)
         ranked = numbers.rank().corrwith(target.rank()).abs().dropna().nlargest(_MOST_COLUMNS).index
         table, y = numbers[ranked].to_numpy().T, target.to_numpy()
-        errors = np.array([np.minimum(rounding_error(column), 0.5) for column in table])
+        errors = np.array([_error(column) for column in table])
         for terms, expression in _candidates(table, y) if len(ranked) > 1 else ():
             if _agrees(expression, table[terms], errors[terms], y):
                 return [name for name in numbers if name in ranked[terms]]
@@ -53,6 +53,12 @@ def line_residuals(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
     slope = np.median(slopes[np.isfinite(slopes)]) if np.isfinite(slopes).any() else 0.0
     residuals = y - slope * x
     return residuals - np.median(residuals), float(slope)
+
+
+def _error(values: np.ndarray) -> np.ndarray:
+    """Small whole numbers are counts or settings, which were not rounded."""
+    error = rounding_error(values)
+    return np.where(error < 0.5, error, np.minimum(abs(values) / 200, 0.5))
 
 
 def _agrees(expression: Expression, terms: np.ndarray, errors: np.ndarray, y: np.ndarray) -> bool:

@@ -36,6 +36,10 @@ def _belongs_above(upper: Row, header: Row, expected: set[str]) -> bool:
     """A row such as `Inputs, Results` is passed over, unless the headings need it."""
     if not filled(upper[1:]) or any(map(_is_number, filled(upper))):
         return False
+    if any(
+        top is not None and own in (top, None) for top, own in itertools.zip_longest(upper, header)
+    ):
+        return len(filled(upper)) > 1
     joined = {plain_name(without_unit(name)[0]) for name in filled(_joined(upper, header))}
     wanted = {plain_name(without_unit(name)[0]) for name in expected}
     own = {plain_name(without_unit(str(name))[0]) for name in filled(header)}
