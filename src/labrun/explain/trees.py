@@ -1,6 +1,8 @@
 """Exact SHAP values of our extra trees, and of scikit-learn's trees and forests."""
 
 import functools
+import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +11,7 @@ from sklearn import ensemble
 from sklearn.tree import BaseDecisionTree
 
 from labrun import cores
-from labrun.explain.treeshap import LANES, add_tree_shap, path_extent
+from labrun.explain.treeshap import LANES, add_tree_shap, path_extent, prune
 from labrun.models.trees import forest
 from labrun.models.trees.estimators import BaseExtraTrees
 
@@ -56,43 +58,59 @@ def tree_shap(model: Any, rows: Any) -> tuple[np.ndarray, np.ndarray]:
     """
     if isinstance(model, _BOOSTERS):
         by_output = [
-            _explain([_from_booster(tree.nodes) for tree in trees], np.asarray(rows, np.float64))
+            _explain(trees, _from_booster, np.asarray(rows, np.float64))
             for trees in zip(*model._predictors, strict=True)
         ]
         values, bases = (np.concatenate(parts, axis=-1) for parts in zip(*by_output, strict=True))
         return values, bases + model._baseline_prediction.ravel()
+    rows = np.asarray(rows, np.float32)  # as these trees see their input
     if isinstance(model, BaseExtraTrees):
         model = model.forest_
     if isinstance(model, forest.Forest):
-        trees = [_from_extra_tree(tree, 1 / len(model.trees)) for tree in model.trees]
-    else:
-        members = [model] if isinstance(model, BaseDecisionTree) else model.estimators_
-        trees = [_from_sklearn(member.tree_, 1 / len(members)) for member in members]
-    # These trees see their input in single precision.
-    return _explain(trees, np.asarray(rows, np.float32))
+        return _explain(model.trees, lambda t: _from_extra_tree(t, 1 / len(model.trees)), rows)
+    members = [model] if isinstance(model, BaseDecisionTree) else model.estimators_
+    return _explain(members, lambda member: _from_sklearn(member.tree_, 1 / len(members)), rows)
 
 
-def _explain(trees: list[Tree], rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Explain the sum of the trees. Threads share out rows, so their number changes no bit."""
+def _explain(
+    members: Sequence[Any], convert: Callable[[Any], Tree], rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Explain the sum of the trees, converting one at a time to save memory.
+
+    Threads share out the rows and, if those are few, groups of trees. The groups do not depend on
+    the number of threads, so it changes no bit.
+    """
     n_rows, n_features = rows.shape
     padded = np.pad(rows.astype(np.float64), [(0, -n_rows % LANES), (0, 0)])
     blocks = np.ascontiguousarray(padded.reshape(-1, LANES, n_features).transpose(0, 2, 1))
-    shap = np.zeros((len(trees[0].values), *blocks.shape))
-    extents = [path_extent(tree.left, tree.right, tree.feature, n_features) for tree in trees]
+    n_groups = max(_BLOCKS_PER_CALL // len(blocks), 1)
+    n_outputs = len(convert(members[0]).values)
+    shap = np.zeros((n_groups, n_outputs, *blocks.shape))
+    expected = np.zeros((len(members), n_outputs))
 
-    def explain(part: slice) -> None:
-        for tree, (depth, distinct) in zip(trees, extents, strict=True):
-            if depth == 0:
-                continue
-            splits = tree.left, tree.right, tree.feature, tree.threshold, tree.gap_goes_left
-            rule = _quadrature((distinct + 1) // 2)
-            for value, output in zip(tree.values, shap, strict=True):
-                add_tree_shap(*splits, tree.cover, value, depth, *rule, blocks[part], output[part])
+    def explain(job: tuple[int, slice]) -> None:
+        group, part = job
+        for number in range(group, len(members), n_groups):
+            tree = convert(members[number])
+            expected[number] = tree.expected
+            for value, output in zip(tree.values, shap[group], strict=True):
+                _add_tree(tree, value, blocks[part], output[part])
 
-    size = min(_BLOCKS_PER_CALL, -(-len(blocks) // cores.available()))
-    cores.thread_map(explain, [slice(i, i + size) for i in range(0, len(blocks), size)])
-    values = shap.transpose(1, 3, 2, 0).reshape(-1, n_features, len(shap))[:n_rows]
-    return values, np.sum([tree.expected for tree in trees], axis=0)
+    size = min(_BLOCKS_PER_CALL, -(-len(blocks) * n_groups // cores.available()))
+    parts = [slice(start, start + size) for start in range(0, len(blocks), size)]
+    cores.thread_map(explain, itertools.product(range(n_groups), parts))
+    values = shap.sum(axis=0).transpose(1, 3, 2, 0).reshape(-1, n_features, n_outputs)[:n_rows]
+    return values, expected.sum(axis=0)
+
+
+def _add_tree(tree: Tree, value: np.ndarray, blocks: np.ndarray, shap: np.ndarray) -> None:
+    left, value = tree.left.copy(), value.copy()
+    prune(left, tree.right, value)
+    depth, distinct = path_extent(left, tree.right, tree.feature, blocks.shape[1])
+    if depth:
+        splits = left, tree.right, tree.feature, tree.threshold, tree.gap_goes_left
+        rule = _quadrature((distinct + 1) // 2)
+        add_tree_shap(*splits, tree.cover, value, depth, *rule, blocks, shap)
 
 
 def _from_extra_tree(tree: forest.Tree, scale: float) -> Tree:
@@ -120,7 +138,8 @@ def _from_sklearn(tree: Any, scale: float) -> Tree:
     )
 
 
-def _from_booster(nodes: np.ndarray) -> Tree:
+def _from_booster(predictor: Any) -> Tree:
+    nodes = predictor.nodes
     return Tree(
         np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.int64)),
         nodes["right"].astype(np.int64),

@@ -20,6 +20,15 @@ LANES = 40
 
 
 @njit(cache=True, nogil=True)
+def prune(left: np.ndarray, right: np.ndarray, value: np.ndarray) -> None:
+    """Make a leaf of each subtree with a single value. For one of many classes, that is most."""
+    for node in range(len(left) - 1, -1, -1):  # children come after their parent
+        first, second = left[node], right[node]
+        if first >= 0 and left[first] < 0 and left[second] < 0 and value[first] == value[second]:
+            left[node], value[node] = -1, value[first]
+
+
+@njit(cache=True, nogil=True)
 def path_extent(
     left: np.ndarray, right: np.ndarray, feature: np.ndarray, n_features: int
 ) -> tuple[int, int]:

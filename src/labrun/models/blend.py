@@ -29,7 +29,7 @@ _MOST_SELECTION_ROWS = 3_300
 _ENOUGH_SELECTION_ERRORS = 1_000
 _SELECTION_TREES = 96
 _RULES_AVERAGED = 3
-_CLOSE_TO_BEST = 1.02
+_CLOSE_TO_BEST = 1.05
 
 
 class _Blend(PredictsWalks, UsesDerivedColumns, BaseEstimator):

@@ -7,6 +7,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
 
+from labrun.data.folds import Fold
 from labrun.data.samples import Samples
 from labrun.explain.attribution import Attribution
 from labrun.explain.pipelines import explain
@@ -17,6 +18,7 @@ from labrun.tasks.sections.classification import add_classification
 from labrun.tasks.sections.data import add_data
 from labrun.tasks.sections.importance import add_importance
 from labrun.tasks.sections.regression import add_regression
+from labrun.tasks.sections.scores import FoldPredictions
 from labrun.tasks.supervised.config import SupervisedConfig
 from labrun.tasks.supervised.fitting import (
     Trainer,
@@ -29,7 +31,7 @@ from labrun.tasks.supervised.prepare import prepare
 
 @dataclass(frozen=True)
 class Study:
-    """The result, with what sequential learning goes on from."""
+    """The result, with the rows and the feature ranking that sequential learning uses."""
 
     result: Result
     samples: Samples
@@ -42,26 +44,31 @@ def study(config: SupervisedConfig, progress: Progress) -> Study:
     folds = config.split.folds(samples.rows(), config.seed)
     held_out = not folds[0].holds_nothing_out
     has_intervals = held_out and not samples.is_classification
-    trainer, tested, explained = Trainer(config, prepared, progress), [], []
-    for number, fold in enumerate(folds, start=1):
+    trainer = Trainer(config, prepared, progress)
+    tested: list[FoldPredictions] = []
+    explained: list[Attribution] = []
+
+    def fit_and_test(fold: Fold) -> tuple[Pipeline, Samples]:
         train, test = samples.take(fold.train), samples.take(fold.test)
-        with progress.about(f"fold {number} of {len(folds)}" if len(folds) > 1 else ""):
-            pipeline = trainer.fit(train)
-            tested.append(predict_fold(pipeline, train, test))
-            if config.shap.enabled:
-                with progress.stage("shap"):
-                    explained.append(
-                        explain(pipeline, train, test, config.shap, 1 / len(folds), config.seed)
-                    )
-    if config.coverage and has_intervals:
-        tested = (
-            cross_calibrated(tested)
-            if len(folds) > 1
-            else [replace(tested[0], calibration=trainer.calibrate_within(train))]
-        )
-    if len(folds) > 1:
-        train = samples
         pipeline = trainer.fit(train)
+        tested.append(predict_fold(pipeline, train, test))
+        if config.shap.enabled:
+            with progress.stage("shap"):
+                share = 1 / len(folds)
+                explained.append(explain(pipeline, train, test, config.shap, share, config.seed))
+        return pipeline, train
+
+    if len(folds) == 1:
+        pipeline, train = fit_and_test(folds[0])
+        if config.coverage and has_intervals:
+            tested = [replace(tested[0], calibration=trainer.calibrate_within(train))]
+    else:
+        for number, fold in enumerate(folds, start=1):
+            with progress.about(f"fold {number} of {len(folds)}"):
+                fit_and_test(fold)
+        if config.coverage and has_intervals:
+            tested = cross_calibrated(tested)
+        pipeline, train = trainer.fit(samples), samples
 
     result = Result(samples.title, notes=list(samples.notes), source=samples.source)
     result.model = prepared.predictor(
