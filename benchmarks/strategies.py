@@ -1,102 +1,114 @@
-"""Count the measurements that each strategy needs: python -m benchmarks.strategies COUNTS.csv.
+"""Compare strategies on the scoring pools: python -m benchmarks.strategies SEARCHES.jsonl.
 
 Each search is added to the file as it ends, and a search that is there is not run again.
 """
 
 import argparse
 import itertools
+import json
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.pools import COURSE, PUBLISHED, problem
+from benchmarks.pools import SCORING, problem
 from labrun.search.config import SearchConfig
-from labrun.search.surrogates import Forest
+from labrun.search.loop import Searcher
+from labrun.search.objective import Objective, Outcome
+from labrun.search.statistics import hypervolume_shares
+from labrun.search.surrogates import ByStrategy
 
-BUDGET = 150
-# With its many features, a search of ZT takes the others minutes.
-SEARCHES = dict.fromkeys(COURSE, 200) | dict.fromkeys(PUBLISHED, 30) | {"ZT": 10}
+MOST_PICKS, PICKS_FOR_A_FRONT = 75, 30
 RESAMPLES = 4_000
-OVERALL = "geometric mean of the four"
-CONTENDERS = ["auto", "mei", "mli", "mu", "baybe"]
-COLUMNS = ["pool", "contender", "seed", "evaluations", "seconds"]
+CONTENDERS = ["auto", "mei", "mli", "ei", "baybe"]
+CONTENDERS_FOR_A_FRONT = ["auto", "random", "baybe"]
+COLUMNS = ["pool", "contender", "seed", "picks", "seconds"]
 
 
-def own_picks(strategy, features, merit, start, seed):
-    searcher = SearchConfig([strategy], "max", 10, 1).searcher(strategy, Forest())
-    rng = np.random.default_rng(seed)
-    known = np.isin(np.arange(len(merit)), start)
+def objective_of(merits):
+    return Objective(tuple(Outcome(str(number), "max") for number in range(merits.shape[1])))
+
+
+def own_picks(strategy, features, merits, start, seed):
+    """Search as `experiment=campaign` does."""
+    config = SearchConfig([strategy], "max", {}, n_fits=3, batch_size=1)
+    searcher = Searcher.of(config, strategy, ByStrategy(), objective_of(merits))
+    rng, known = np.random.default_rng(seed), np.isin(np.arange(len(merits)), start)
     while True:
-        (pick,) = searcher.choose(features[known], merit[known], features[~known], rng)
+        (pick,) = searcher.choose(features[known], merits[known], features[~known], rng)
         position = np.flatnonzero(~known)[pick.position]
         known[position] = True
         yield position
 
 
-def count(pool, contender, seed):
-    search = problem(pool, seed)
+def search(pool, contender, seed):
+    """Return the picks, and the CPU time that they took."""
+    posed, picks = problem(pool, seed), []
     if contender == "baybe":
-        from benchmarks.peers.bayesian import picks
+        from benchmarks.peers import bayesian
 
-        chosen = picks(*search, seed)
+        chosen = bayesian.picks(*posed, seed)
     else:
-        chosen = own_picks(contender, *search, seed)
-    started = time.perf_counter()
-    misses = itertools.takewhile(lambda row: search.merit[row] < search.merit.max(), chosen)
-    evaluations = min(len(list(itertools.islice(misses, BUDGET))) + 1, BUDGET)
-    return evaluations, time.perf_counter() - started
+        chosen = own_picks(contender, *posed, seed)
+    started, is_single = time.process_time(), posed.merits.shape[1] == 1
+    for row in itertools.islice(chosen, MOST_PICKS if is_single else PICKS_FOR_A_FRONT):
+        picks.append(int(row))
+        if is_single and posed.merits[row, 0] == posed.merits.max():
+            break
+    return picks, time.process_time() - started
 
 
-def table(counts):
-    """Return each mean with its 95% interval, and auto's ratio to each rival with a bootstrap's."""
-    searches = counts.pivot(index=["pool", "seed"], columns="contender", values="evaluations")
-    rng, rows, resampled = np.random.default_rng(0), {}, {}
-    for pool in (*COURSE, *PUBLISHED):
-        paired = searches.loc[pool].dropna(axis="columns", how="all").dropna()
-        draws = rng.integers(len(paired), size=(RESAMPLES, len(paired)))
-        resampled[pool] = pd.DataFrame(
-            paired.to_numpy()[draws].mean(axis=1), columns=paired.columns
-        )
-        rows[pool] = len(paired), paired.mean()
-    resampled[OVERALL] = np.exp(sum(np.log(resampled[pool]) for pool in PUBLISHED) / len(PUBLISHED))
-    rows[OVERALL] = "", np.exp(sum(np.log(rows[pool][1]) for pool in PUBLISHED) / len(PUBLISHED))
+def cost(pool, seed, picks):
+    """Return the picks to the best row or, for several targets, the % of hypervolume missing."""
+    _, merits, start = problem(pool, seed)
+    if merits.shape[1] == 1:
+        return len(picks)
+    return 100 * (1 - hypervolume_shares(objective_of(merits), merits, start, picks)[-1])
 
-    def cell(value, draws, form):
-        low, high = draws.quantile([0.025, 0.975])
-        return f"{value:{form}} ({low:{form}} to {high:{form}})"
 
-    headings = ["pool", "searches", *CONTENDERS, "auto against the best of three", "against BayBE"]
-    lines = [f"| {' | '.join(headings)} |", "| --- " * len(headings) + "|"]
-    for pool, (count, means) in rows.items():
-        draws, rivals = resampled[pool], (means[["mei", "mli", "mu"]].idxmin(), "baybe")
-        cells = [cell(means[c], draws[c], ".1f") if c in means else "" for c in CONTENDERS]
-        cells += [
-            cell(means.auto / means[c] - 1, draws.auto / draws[c] - 1, "+.0%") if c in means else ""
-            for c in rivals
-        ]
-        lines.append(f"| {pool} | {count} | {' | '.join(cells)} |")
-    return "\n".join(lines)
+def comparison(costs, rival):
+    """Return auto's mean cost, the rival's, and their ratio, on the starts that both searched."""
+    rng, rows, ratios = np.random.default_rng(0), {}, {}
+    for pool, both in costs[["auto", rival]].dropna().groupby("pool", sort=False):
+        means = both.to_numpy()[rng.integers(len(both), size=(RESAMPLES, len(both)))].mean(axis=1)
+        rows[pool], ratios[pool] = [len(both), *both.mean()], means[:, 0] / means[:, 1]
+    table, ratios = pd.DataFrame(rows, ["starts", "auto", rival]).T, pd.DataFrame(ratios)
+    table.loc["geometric mean"] = np.exp(np.log(table).mean())
+    ratios["geometric mean"] = np.exp(np.log(ratios).mean(axis="columns"))
+    table["ratio"] = table.auto / table[rival]
+    return table.assign(low=ratios.quantile(0.025), high=ratios.quantile(0.975)).round(2)
+
+
+def summary(searches):
+    searches["cost"] = list(map(cost, searches.pool, searches.seed, searches.picks))
+    for _, kind in searches.groupby(searches.pool.str.endswith("targets")):
+        costs = kind.pivot(index=["pool", "seed"], columns="contender", values="cost")
+        for rival in costs.columns.drop("auto"):
+            yield comparison(costs, rival).to_string()
+    totals = searches.assign(steps=searches.picks.map(len)).groupby(["pool", "contender"])
+    step = totals.seconds.sum() / totals.steps.sum()
+    yield f"CPU milliseconds a step\n{(1000 * step).unstack().round(1).to_string()}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("counts", type=Path)
-    parser.add_argument("--pools", nargs="+", default=list(SEARCHES))
-    parser.add_argument("--contenders", nargs="+", default=CONTENDERS)
+    parser.add_argument("searches", type=Path)
+    parser.add_argument("--pools", nargs="+", default=list(SCORING))
+    parser.add_argument("--contenders", nargs="+")
+    parser.add_argument("--starts", type=int, default=30)
     options = parser.parse_args()
-    if not options.counts.exists():
-        pd.DataFrame(columns=COLUMNS).to_csv(options.counts, index=False)
-    done = set(pd.read_csv(options.counts).set_index(COLUMNS[:3]).index)
-    for pool in options.pools:
-        for seed, contender in itertools.product(range(1, SEARCHES[pool] + 1), options.contenders):
-            if (pool, contender, seed) not in done and (pool, contender) != (COURSE[1], "baybe"):
-                row = [pool, contender, seed, *count(pool, contender, seed)]
-                pd.DataFrame([row]).to_csv(options.counts, mode="a", header=False, index=False)
-    counts = pd.read_csv(options.counts)
-    if set(counts.contender) >= set(CONTENDERS) and set(counts.pool) >= set(SEARCHES):
-        print(table(counts))
+    options.searches.touch()
+    rows = [json.loads(line) for line in options.searches.read_text().splitlines()]
+    for seed, pool in itertools.product(range(1, options.starts + 1), options.pools):
+        usual = CONTENDERS_FOR_A_FRONT if pool.endswith("targets") else CONTENDERS
+        for contender in usual:
+            is_done = any(row[:3] == [pool, contender, seed] for row in rows)
+            if contender in (options.contenders or usual) and not is_done:
+                rows.append([pool, contender, seed, *search(pool, contender, seed)])
+                with options.searches.open("a") as file:
+                    print(json.dumps(rows[-1]), file=file)
+    print(*summary(pd.DataFrame(rows, columns=COLUMNS)), sep="\n\n")
 
 
 if __name__ == "__main__":

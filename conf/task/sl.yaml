@@ -2,14 +2,15 @@
 # The tc task, then sequential learning: how few measurements find the best material?
 defaults:
   - tc
-  - /surrogate: forest
+  - /surrogate: auto
   - _self_
 
 _target_: labrun.tasks.sl.task.SequentialLearning
 
 sl:
   strategies: [mei, mli, mu]  # or auto, ei, ucb, thompson, random
-  goal: max
+  goal: max  # min, a value to match, or a list with a goal for each target
+  limits: {}  # for a measured column: [lowest, highest], with null for an open end
   pool_size: 100  # null: every row
   start: worst  # or random
   n_start: 50  # the rows that start as known

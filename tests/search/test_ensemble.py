@@ -3,29 +3,81 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.optimize import approx_fprime
+from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
 from labrun import cores
-from labrun.search.config import SearchConfig
-from labrun.search.ensemble import forecast
-from labrun.search.geometry import matern, unmeasured_share
+from labrun.search.ensemble import Ensemble
+from labrun.search.gaussian_process import Kernel, Process
+from labrun.search.geometry import variables_of
+from labrun.search.loop import Searcher
+from labrun.search.strategies import auto, unmeasured_share
+from labrun.search.surrogates import Blend
 
-AUTO = SearchConfig(["auto"], "max", 10, 1).searcher("auto", None)
+AUTO = Searcher(Blend(), auto, 1)
+
+
+def scores(known, values, candidates):
+    fitted = AUTO.fit(known, values, candidates, np.random.default_rng(0))
+    return fitted.scores(candidates, fitted.predict(candidates))
 
 
 def hill(rows):
     return -((rows[:, 0] - 0.7) ** 2) - (rows[:, 1] - 0.3) ** 2
 
 
-def test_the_kernel_is_scikit_learns():
-    rows = np.random.default_rng(0).normal(size=(20, 4))
-    assert matern(rows, rows[:5], 0.7) == pytest.approx(Matern(0.7 * 2, nu=1.5)(rows, rows[:5]))
+def test_the_process_is_scikit_learns():
+    rows, others = np.random.default_rng(0).normal(size=(2, 20, 3))
+    stretch, values = np.array([0.5, 1, 2]), hill(rows)
+    process = Process(rows, values, Kernel(stretch, np.zeros(3)), 0.1)
+    theirs = GaussianProcessRegressor(
+        Matern(5**0.5 / stretch, nu=2.5), alpha=0.1001, optimizer=None
+    )
+    mean, spread = theirs.fit(rows, values - process.level).predict(others, return_std=True)
+    expected = np.c_[mean + process.level, spread * process.variance**0.5]
+    assert process.predict(others) == pytest.approx(expected, abs=1e-3)
+    left_out = theirs.fit(rows[1:], values[1:] - process.level).predict(rows[:1]) + process.level
+    assert process.leave_one_out_errors()[0] == pytest.approx(values[0] - left_out[0])
+
+
+def test_the_likelihoods_slopes_are_its_differences():
+    rows = np.random.default_rng(0).normal(size=(20, 3))
+
+    def loss(logs):
+        return Process(
+            rows, hill(rows), Kernel(np.exp(logs[:3] / 2), np.eye(3)[0]), np.exp(logs[3])
+        ).negative_log_likelihood()
+
+    logs = np.array([-1, 0, -2, -3.0])
+    differences = approx_fprime(logs, lambda at: loss(at)[0], 1e-5)
+    assert np.hstack(loss(logs)[1:]) == pytest.approx(differences, abs=1e-3)
+
+
+def test_the_fit_finds_the_noise_and_the_idle_feature():
+    rng = np.random.default_rng(0)
+    rows, noise = rng.normal(size=(100, 3)), rng.normal(size=100)
+    clean, noisy = (
+        Process.fit(
+            rows, np.sin(rows[:, :2]).sum(axis=1) + size * noise, np.arange(3), np.ones(3) / 3
+        )
+        for size in (0, 0.7)
+    )
+    assert (
+        noisy.noise > 10 * clean.noise
+        and clean.kernel.stretch[2] < clean.kernel.stretch[:2].min() / 2
+    )
+
+
+def test_the_columns_of_a_category_are_one_variable():
+    first, second = np.eye(3)[[0, 1, 2, 0]], np.eye(2)[[0, 0, 1, 1]]
+    assert variables_of(np.c_[[1, 2, 3, 4], first, second]).tolist() == [0, 1, 1, 1, 2, 2]
 
 
 @pytest.mark.parametrize("n_known", [60, 900])
 def test_forecasts_are_close_and_their_spread_covers_the_truth(n_known):
     known, candidates = np.split(np.random.default_rng(0).random((n_known + 700, 3)), [n_known])
-    mean, spread = forecast(known, hill(known), candidates, 0)
+    mean, spread = Ensemble(known, hill(known), candidates, 0).predict(candidates)
     errors = abs(mean - hill(candidates))
     assert errors.mean() < 0.2 * hill(candidates).std()
     assert (errors < 2 * spread).mean() > 0.9 and spread.mean() < 0.5 * hill(candidates).std()
@@ -33,10 +85,9 @@ def test_forecasts_are_close_and_their_spread_covers_the_truth(n_known):
 
 def test_units_and_threads_change_nothing(monkeypatch):
     known, candidates = np.split(np.random.default_rng(1).random((1500, 3)), [90])
-    scores = AUTO.rank(known, hill(known), candidates, np.random.default_rng(0)).scores
+    first = scores(known, hill(known), candidates)
     monkeypatch.setattr(cores, "available", lambda: 1)
-    scaled = AUTO.rank(known * 1024, hill(known) * 8, candidates * 1024, np.random.default_rng(0))
-    assert np.array_equal(scaled.scores, scores * 8)
+    assert np.array_equal(scores(known * 1024, hill(known) * 8, candidates * 1024), first * 8)
 
 
 def test_an_unvisited_cluster_counts_as_unmeasured():
@@ -64,5 +115,4 @@ def test_auto_finds_a_hilltop_among_noise_features_five_times_as_fast_as_chance(
     )
 )
 def test_scores_are_numbers_whatever_the_ties_and_scales(table):
-    ranking = AUTO.rank(table[1:, 1:], table[1:, 0], table[:2, 1:], np.random.default_rng(0))
-    assert np.isfinite(ranking.scores).all() and (ranking.spread >= 0).all()
+    assert np.isfinite(scores(table[1:, 1:], table[1:, 0], table[:2, 1:])).all()

@@ -1,6 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import BayesianRidge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from labrun.tasks.sl.pool import course_sets
 from tests.support import result_of
@@ -90,3 +93,50 @@ def test_unmeasured_values_do_not_inform_the_search(campaign):
     table.loc[table.a.isin(unseen.a), "strength"] = 50 + 100 * table.b
     table.to_csv("runs.csv", index=False)
     assert result_of(*overrides).tables["sl/picks.csv"].equals(picks)
+
+
+@pytest.fixture
+def priced(campaign):
+    table = pd.read_csv("runs.csv")
+    table.assign(cost=table.a**2 + np.sin(9 * table.b) / 9).to_csv("runs.csv", index=False)
+    return [*campaign, "sl.strategies=[auto,random]", "sl.repeats=3", "sl.budget=12"]
+
+
+def test_several_targets_are_scored_by_hypervolume(priced):
+    result = result_of(*priced, "dataset.target=[strength,cost]", "sl.goal=[max,min]")
+    missing = [1 - result.metrics[f"sl/all/{name}/hypervolume"] for name in ("auto", "random")]
+    assert 0 <= missing[0] + 1e-9 < missing[1] / 4
+    assert "cost" not in result.tables["sl/pool.csv"]
+    assert result.charts["sl/pareto.png"].png() and result.charts["sl/hypervolume.png"].png()
+
+
+@pytest.mark.parametrize("setting", ["sl.limits={cost:[null,0.2]}", "sl.goal=-0.2"])
+def test_a_search_ends_at_the_best_within_limits_or_the_nearest_match(priced, setting):
+    result = result_of(*priced, setting, "sl.budget=null", "sl.strategies=[auto]", "sl.repeats=1")
+    table = pd.read_csv("runs.csv")
+    best = table.strength[abs(table.strength + 0.2).idxmin()]
+    if "limits" in setting:
+        best = table.strength[table.cost <= 0.2].max()
+    assert result.tables["sl/picks.csv"].filter(like="value").iloc[-1, 0] == pytest.approx(best)
+    assert result.charts["sl/best_so_far.png"].png()
+
+
+def test_auto_runs_on_the_surrogate_that_is_named(campaign):
+    def picks(*overrides):
+        settings = "sl.strategies=[auto]", "sl.repeats=1", "sl.budget=2", "sl.n_fits=1"
+        return result_of(*campaign, *settings, *overrides).tables["sl/picks.csv"]
+
+    assert picks().equals(picks("surrogate=blend")) and not picks().equals(picks("surrogate=gp"))
+
+
+def test_a_strategy_and_a_surrogate_of_the_users_own(campaign, fresh_project):
+    fresh_project.write("contrary.py", "def lowest(forecast):\n    return -forecast.mean\n")
+    fresh_project.write("conf/surrogate/ridge.yaml", "_target_: sklearn.linear_model.BayesianRidge")
+    settings = "sl.strategies=[contrary.lowest,mei]", "sl.repeats=1", "sl.budget=3"
+    result = result_of(*campaign, "surrogate=ridge", *settings)
+    first = result.tables["sl/picks.csv"].query("features == 'all' and step == 1")
+    pool = result.tables["sl/pool.csv"]
+    rows, known = pool.iloc[:, 3:], pool.known_at_start
+    ridge = make_pipeline(StandardScaler(), BayesianRidge()).fit(rows[known], pool.value[known])
+    predicted = ridge.predict(rows[~known])
+    assert first.predicted.tolist() == pytest.approx([predicted.min(), predicted.max()])

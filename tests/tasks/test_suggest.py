@@ -125,8 +125,7 @@ def test_with_no_results_the_batch_spreads_out(sheet):
     [
         ([], DataError, "nothing left to suggest"),
         (TEMPLATE[:1], ConfigError, "candidates.ranges.x=[0,0.3,0.01]"),
-        ([TEMPLATE[0], "candidates.ranges.x=[0,0.3]"], ConfigError, "[from,to,step]"),
-        ([TEMPLATE[0], "candidates.ranges.x=[0,1,1e-300]"], ConfigError, "limit of 500,000"),
+        ([TEMPLATE[0], "candidates.ranges.x=[0.3,0]"], ConfigError, "[from,to,step]"),
         ([TEMPLATE[0], "candidates.ranges.x=[3,4,1]"], ConfigError, "negative amount"),
         ([*TEMPLATE, "candidates.ranges.y=1"], DataError, "y is not a column"),
         ([*TEMPLATE, "sl.strategies=[ei,mu]"], ConfigError, "one strategy"),

@@ -1,39 +1,68 @@
 """The `sl` settings that replays and real campaigns share."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal
 
-from labrun.errors import ConfigError
+from labrun.errors import ConfigError, suggest
 from labrun.schema import Count
+from labrun.targets import locate
 
-if TYPE_CHECKING:
-    from labrun.search.loop import Searcher
-    from labrun.search.surrogates import Surrogate
+STRATEGIES = {
+    "auto": "a high upper bound, by turns bold and cautious",
+    "mei": "the best predicted value",
+    "mli": "the likeliest improvement",
+    "mu": "the most uncertain prediction",
+    "ei": "the highest expected improvement",
+    "ucb": "the highest upper bound",
+    "thompson": "the best draw from the forecasts",
+    "random": "any candidate",
+}
+"""What each built-in strategy picks."""
+
+MAX_TARGETS = 5
+
+Goal = Literal["max", "min"] | float
 
 
 @dataclass(frozen=True)
 class SearchConfig:
-    strategies: list[Literal["auto", "mei", "mli", "mu", "ei", "ucb", "thompson", "random"]]
-    goal: Literal["max", "min"]
+    strategies: list[str]
+    goal: Goal | list[Goal]
+    limits: dict[str, Any]
     n_fits: Count
     batch_size: Count
 
     def __post_init__(self) -> None:
         if not self.strategies:
             raise ConfigError("sl.strategies is empty. Try sl.strategies=[auto].")
+        for name in self.strategies:
+            if name not in STRATEGIES and not ("." in name and callable(locate(name))):
+                raise ConfigError(
+                    f"sl.strategies has no {name}. {suggest(name, STRATEGIES)} "
+                    "Name a function of your own as module.function."
+                )
+        for name, bounds in self.limits.items():
+            match bounds:
+                case [None, int() | float()] | [int() | float(), None]:
+                    continue
+                case [int() | float() as low, int() | float() as high] if low < high:
+                    continue
+            raise ConfigError(
+                f"sl.limits.{name} must be [lowest,highest], with null for an open end as in "
+                f"[null,200], not {bounds!r}."
+            )
 
     @property
-    def sign(self) -> int:
-        """What turns the target into a merit, of which more is better."""
-        return 1 if self.goal == "max" else -1
+    def goals(self) -> list[Goal]:
+        return self.goal if isinstance(self.goal, list) else [self.goal]
 
-    def searcher(self, strategy: str, surrogate: Surrogate) -> Searcher:
-        from labrun.search.loop import Searcher
-        from labrun.search.strategies import SCORES
-        from labrun.search.surrogates import Blend
-
-        if strategy == "auto":
-            return Searcher(Blend(), SCORES[strategy], 1, self.batch_size)
-        return Searcher(surrogate, SCORES[strategy], self.n_fits, self.batch_size)
+    def check_targets(self, targets: list[str]) -> None:
+        count = max(len(targets), 1)
+        if count > MAX_TARGETS:
+            raise ConfigError(f"dataset.target has more than the limit of {MAX_TARGETS} targets.")
+        if len(self.goals) != count:
+            example = ",".join((["max", "min"] * count)[:count])
+            raise ConfigError(
+                f"sl.goal needs as many goals as there are targets, as in sl.goal=[{example}]. "
+                "A goal is max, min or a value to match."
+            )

@@ -1,46 +1,42 @@
-"""Extra trees and a Gaussian process together. docs/benchmarks.md tells how it was designed."""
-
-from collections.abc import Callable
+"""Extra trees and a Gaussian process, averaged with a weight that their errors decide."""
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 
 from labrun import cores
 from labrun.models.trees.forest import Forest
-from labrun.search.geometry import matern, standardise, thinned
+from labrun.search.gaussian_process import Process, subset
+from labrun.search.geometry import Scaling
 
-_TREES = 30
-_SHARE_OF_TREES = 0.3
-_SHARE_BY_IMPORTANCE = 0.7
-_NOISE = 0.05
-# The process's cost grows with the square of its rows, so past this it takes the best and a sample.
-_MOST_PROCESS_ROWS = 400
-
-Predict = Callable[[np.ndarray], np.ndarray]
-"""From rows to their means and spreads, as two columns."""
+_TREES, _FOLDS = 30, 5
+_SHARE_OF_TREES, _SHARE_WIDTH = 0.15, 0.25  # the prior's mean and standard deviation
+_BLOCK = 16_384
 
 
-def forecast(
-    known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each candidate's predicted mean and spread."""
-    measured, unmeasured = standardise(known, candidates)
-    warp = _Warp(values)
-    merit = warp.apply(values)
-    trees, importance = _fit_trees(measured, merit, seed)
-    weights = np.sqrt(
-        _SHARE_BY_IMPORTANCE * importance * len(importance) + 1 - _SHARE_BY_IMPORTANCE
-    )
-    with cores.one_blas_thread():
-        process = _fit_process(measured * weights, merit)
+class Ensemble:
+    """The candidates only help to rank the features. Any rows can be predicted."""
 
-    def predict(part: slice) -> np.ndarray:
-        rows = np.ascontiguousarray(unmeasured[part])
-        smooth = process(rows * weights.astype(np.float32))
-        return _SHARE_OF_TREES * trees(rows) + (1 - _SHARE_OF_TREES) * smooth
+    def __init__(
+        self, known: np.ndarray, values: np.ndarray, candidates: np.ndarray, seed: int
+    ) -> None:
+        self.scaling, self.warp = Scaling.of(known, candidates), _Warp(values)
+        rows, merit = self.scaling(known), self.warp.apply(values)
+        self.forest = _grow(rows, merit, _TREES, seed)
+        with cores.one_blas_thread():
+            self.process = Process.fit(rows, merit, self.scaling.variables, self.forest.importances)
+            self.share = _share_of_trees(rows, merit, self.process, seed)
 
-    mean, spread = cores.by_blocks(predict, len(candidates)).T
-    return warp.undo(mean), (warp.undo(mean + 2 * spread) - warp.undo(mean)) / 2
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        """Return the means and spreads, as two rows."""
+        blocks = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
+        mean, spread = np.concatenate([self._warped(self.scaling(block)) for block in blocks]).T
+        middle = self.warp.undo(mean)
+        return np.array([middle, (self.warp.undo(mean + 2 * spread) - middle) / 2])
+
+    def _warped(self, rows: np.ndarray) -> np.ndarray:
+        answers = self.forest.tree_predictions(rows)
+        rough = np.column_stack([answers.mean(axis=0), answers.std(axis=0)])
+        smooth = cores.by_blocks(lambda part: self.process.predict(rows[part]), len(rows))
+        return self.share * rough + (1 - self.share) * smooth
 
 
 class _Warp:
@@ -59,35 +55,18 @@ class _Warp:
         return self.middle + merit / np.where(merit > 0, self.above, self.below)
 
 
-def _fit_trees(rows: np.ndarray, merit: np.ndarray, seed: int) -> tuple[Predict, np.ndarray]:
-    forest = Forest.grow(rows, merit, _TREES, max(rows.shape[1] // 3, 3), seed)
-
-    def predict(others: np.ndarray) -> np.ndarray:
-        answers = forest.tree_predictions(others)
-        return np.column_stack([answers.mean(axis=0), answers.std(axis=0)])
-
-    return predict, forest.importances
+def _grow(rows: np.ndarray, merit: np.ndarray, n_trees: int, seed: int) -> Forest:
+    return Forest.grow(rows, merit, n_trees, max(rows.shape[1] // 3, 3), seed)
 
 
-def _fit_process(rows: np.ndarray, merit: np.ndarray) -> Predict:
-    """Fit the mean and variance. The length scale is fixed, since few rows can mislead a fit."""
-    best, rest = np.split(np.argsort(-merit, kind="stable"), [_MOST_PROCESS_ROWS // 2])
-    kept = np.concatenate([best, thinned(rest, _MOST_PROCESS_ROWS // 2)])
-    rows, merit, identity = rows[kept], merit[kept], np.eye(len(kept))
-    length = 1.1 * (rows.shape[1] / 12) ** 0.4
-    factor = cholesky(matern(rows, rows, length) + _NOISE * identity, lower=True)
-    whiten = solve_triangular(factor, identity, lower=True)
-    ones, white = whiten.sum(axis=1), whiten @ merit
-    level = ones @ white / (ones @ ones)
-    white -= level * ones
-    variance = white @ white / len(kept) or 1.0
-    rows, whiten = rows.astype(np.float32), whiten.astype(np.float32)
-
-    def predict(others: np.ndarray) -> np.ndarray:
-        explained = matern(others, rows, length) @ whiten.T
-        left = (1 - np.einsum("ij,ij->i", explained, explained)).clip(0)
-        return np.column_stack(
-            [level + explained @ white.astype(np.float32), np.sqrt(variance * left)]
-        )
-
-    return predict
+def _share_of_trees(rows: np.ndarray, merit: np.ndarray, process: Process, seed: int) -> float:
+    """Return the most probable weight, given each model's errors on rows that it did not see."""
+    scored, errors = subset(merit), process.leave_one_out_errors()
+    tree_errors = np.empty(len(scored))
+    for fold in range(min(_FOLDS, len(scored))):
+        held, kept = scored[fold::_FOLDS], np.ones(len(rows), bool)
+        kept[held] = False
+        forest = _grow(rows[kept], merit[kept], _TREES // _FOLDS, seed)
+        tree_errors[fold::_FOLDS] = merit[held] - forest.tree_predictions(rows[held]).mean(axis=0)
+    gain, prior = errors - tree_errors, np.mean(errors**2) / _SHARE_WIDTH**2 or 1.0
+    return float(np.clip((gain @ errors + prior * _SHARE_OF_TREES) / (gain @ gain + prior), 0, 0.8))

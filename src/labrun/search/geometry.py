@@ -1,50 +1,68 @@
 """Distances between rows that do not depend on the units or skew of the features."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
-from labrun import cores
-
 _ROWS_RANKED = 500
+_KNOTS = 32
 _SHARE_BY_RANK = 0.8
 
 
-def standardise(known: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Standardise each feature, mostly by its rank among the measured and unmeasured rows."""
-    sample = np.concatenate([thinned(known, _ROWS_RANKED), thinned(candidates, _ROWS_RANKED)])
-    rows = np.concatenate([known.T, candidates.T], axis=1)
-    placed = np.empty(rows.shape, np.float32)
-    for feature, column in enumerate(sample.T):
-        levels, counts = np.unique(column, return_counts=True)
-        by_rank, by_value = (_standard(x, counts) for x in (counts.cumsum() - counts / 2, levels))
-        mixed = _SHARE_BY_RANK * by_rank + (1 - _SHARE_BY_RANK) * by_value
-        placed[feature] = np.interp(rows[feature], levels, mixed)
-    return placed.T[: len(known)], placed.T[len(known) :]
+@dataclass(frozen=True)
+class Scaling:
+    """Standardises each number, mostly by its rank. The columns of a category stay 0 or 1."""
+
+    knots: list[tuple[np.ndarray, np.ndarray]]
+    variables: np.ndarray
+    """The number of each column's variable. The columns of one category share it."""
+
+    @classmethod
+    def of(cls, known: np.ndarray, candidates: np.ndarray) -> Self:
+        sample = np.concatenate([thinned(known, _ROWS_RANKED), thinned(candidates, _ROWS_RANKED)])
+        variables, flags = variables_of(sample), np.array([0.0, 1.0])
+        columns = zip(sample.T, in_a_category(variables), strict=True)
+        return cls([(flags, flags) if flag else _knots(x) for x, flag in columns], variables)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        scaled = np.empty(rows.shape, np.float32)
+        for column, knots in enumerate(self.knots):
+            scaled[:, column] = np.interp(rows[:, column], *knots)
+        return scaled
 
 
-def matern(rows: np.ndarray, others: np.ndarray, length: float) -> np.ndarray:
-    """Return the Matérn 3/2 kernel of the root-mean-square difference between rows."""
-    distance = rows @ (-2 * others.T)
-    distance += np.einsum("ij,ij->i", rows, rows)[:, None]
-    distance += np.einsum("ij,ij->i", others, others)
-    np.sqrt(np.abs(distance, out=distance), out=distance)
-    distance *= (3 / rows.shape[1]) ** 0.5 / length
-    return (1 + distance) * np.exp(-distance)
+def variables_of(rows: np.ndarray) -> np.ndarray:
+    """Number the columns. Adjacent 0/1 columns that exclude each other are one category."""
+    is_flag, is_new = ((rows == 0) | (rows == 1)).all(axis=0), np.ones(rows.shape[1], bool)
+    taken = np.zeros(len(rows))
+    for column in np.flatnonzero(is_flag):
+        is_new[column] = not column or not is_flag[column - 1] or rows[:, column] @ taken > 0
+        taken = rows[:, column] + (0 if is_new[column] else taken)
+    return is_new.cumsum() - 1
 
 
-def unmeasured_share(known: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """Return, for each candidate, the share of its neighbours that nobody has measured."""
-    measured, unmeasured = standardise(known, candidates)
-    overall = len(candidates) / (len(known) + len(candidates))
-    samples = [(thinned(rows, _ROWS_RANKED), len(rows)) for rows in (measured, unmeasured)]
+def in_a_category(variables: np.ndarray) -> np.ndarray:
+    return np.bincount(variables)[variables] > 1
 
-    def share(part: slice) -> np.ndarray:
-        done, around = (
-            matern(unmeasured[part], sample, 0.45).mean(axis=1) * count for sample, count in samples
-        )
-        around = (around - 1).clip(0)  # less the candidate itself
-        return (around + 0.1 * overall) / (around + done + 0.1)
 
-    return cores.by_blocks(share, len(candidates))
+def distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    squares = rows @ (-2 * others.T)
+    squares += np.einsum("ij,ij->i", rows, rows)[:, None]
+    squares += np.einsum("ij,ij->i", others, others)
+    return np.sqrt(np.abs(squares, out=squares), out=squares)
+
+
+def matern(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return the Matérn 5/2 kernel with a length scale of √5."""
+    minus = distances(rows, others)
+    minus *= -1
+    kernel = minus / 3  # 1 + d + d²/3, computed in place
+    kernel -= 1
+    kernel *= minus
+    kernel += 1
+    kernel *= np.exp(minus, out=minus)
+    return kernel
 
 
 def thinned(rows: np.ndarray, most: int) -> np.ndarray:
@@ -52,6 +70,14 @@ def thinned(rows: np.ndarray, most: int) -> np.ndarray:
     if len(rows) <= most:
         return rows
     return rows[np.random.default_rng(0).choice(len(rows), most, replace=False)]
+
+
+def _knots(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    levels, counts = np.unique(column, return_counts=True)
+    ends = counts.cumsum()
+    by_rank, by_value = _standard(ends - counts / 2, counts), _standard(levels, counts)
+    kept = np.diff(ends * _KNOTS // len(column), prepend=-1) > 0
+    return levels[kept], (_SHARE_BY_RANK * by_rank + (1 - _SHARE_BY_RANK) * by_value)[kept]
 
 
 def _standard(levels: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -27,5 +27,5 @@ class LoloForestRegressor(RegressorMixin, BaseEstimator):
     ) -> np.ndarray | tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False)
-        (forecast,) = Forest(self.n_trees).forecasts(self.rows_, self.values_, X, [self.seed_])
-        return forecast if return_std else forecast[0]
+        ((mean, spread),) = Forest(self.n_trees).fit(self.rows_, self.values_, X, [self.seed_])(X)
+        return (mean, spread) if return_std else mean

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from labrun.intervals import mean_with_interval
+from labrun.search.objective import Objective
+from labrun.search.pareto import OpenRegion
 
 TOP_SHARE = 0.05
 
@@ -42,7 +44,8 @@ class Trajectory:
 
     def top_found(self) -> np.ndarray:
         """Return, from before the first pick, the share of the unknown top 5% that is found."""
-        edge = np.sort(self.merit)[-max(round(TOP_SHARE * len(self.merit)), 1)]
+        allowed = np.sort(self.merit[np.isfinite(self.merit)])
+        edge = allowed[-max(round(TOP_SHARE * len(self.merit)), 1) :][0]
         unknown = np.count_nonzero(np.delete(self.merit, self.start) >= edge)
         return np.cumsum([0, *(self.merit[self.picked] >= edge)]) / unknown
 
@@ -51,17 +54,33 @@ class Trajectory:
         return self.top_found()[-1] * (len(self.merit) - len(self.start)) / len(self.picked)
 
 
+def hypervolume_shares(
+    objective: Objective, values: np.ndarray, start: np.ndarray, picked: np.ndarray
+) -> np.ndarray:
+    """Return, from before the first pick, the share of the pool's hypervolume that is found.
+
+    The reference point is the pool's worst value of each target.
+    """
+    merits = objective.merits(values)
+    reference = merits.min(axis=0)
+    merits = np.where(objective.counts(values)[:, None], merits, reference)
+    region = OpenRegion(reference)
+    found = np.cumsum([region.add_all(merits[start]), *map(region.add, merits[picked])])
+    whole = found[-1] + region.add_all(merits)
+    return found / whole if whole else np.ones(len(found))
+
+
 def padded(curves: list[np.ndarray]) -> np.ndarray:
     """Stack curves. One that has ended stays where it ended, so that no search drops out."""
     length = max(map(len, curves))
     return np.array([np.pad(curve, (0, length - len(curve)), "edge") for curve in curves])
 
 
-def paired_differences(counts: pd.DataFrame) -> pd.DataFrame:
+def paired_differences(counts: pd.DataFrame, column: str) -> pd.DataFrame:
     """Compare each two strategies on one feature set, repeat by repeat: they share their starts."""
     rows = []
     for features, group in counts.groupby("features", sort=False):
-        by_repeat = group.pivot(index="repeat", columns="strategy", values="evaluations")
+        by_repeat = group.pivot(index="repeat", columns="strategy", values=column)
         for first, second in itertools.combinations(group.strategy.unique(), 2):
             difference = mean_with_interval(by_repeat[first] - by_repeat[second])
             rows.append(

@@ -6,14 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from labrun.search.geometry import unmeasured_share
+from labrun import cores
+from labrun.errors import ConfigError
+from labrun.search.config import STRATEGIES
+from labrun.search.geometry import Scaling, matern, thinned, variables_of
+from labrun.targets import locate
 
 _UCB_DEVIATIONS = 2.0
+_BOLDNESS = (0.3, 1.0, 1.5)
 _TOO_FEW_TO_CROWD = 0.05
+_MOST_NEIGHBOURS, _NEIGHBOURHOOD = 500, 0.45
 
 
 class Forecast(NamedTuple):
-    """Each candidate's predicted mean and spread, with all that the search knows."""
+    """Each candidate's predicted mean and spread, the measured rows, and their values."""
 
     mean: np.ndarray
     spread: np.ndarray
@@ -71,11 +77,12 @@ def random(forecast: Forecast) -> np.ndarray:
 def auto(forecast: Forecast) -> np.ndarray:
     """An upper confidence bound, with a bonus where few of the neighbours have been measured.
 
-    It explores more as measurements pile up, and the more features there are.
+    Cautious, middling and bold bounds take turns, since no one of them suits every problem. All
+    grow with the numbers of measurements and variables.
     """
-    n_known, n_features = forecast.known.shape
-    deviations = np.clip(1.8 + 0.6 * np.log(n_known / 25) + 0.35 * np.log(n_features / 12), 0.5, 3)
-    bound = forecast.mean + deviations * forecast.spread
+    n_known, n_variables = len(forecast.known), variables_of(forecast.known)[-1] + 1
+    typical = np.clip(1.8 + 0.6 * np.log(n_known / 25) + 0.35 * np.log(n_variables / 12), 0.5, 3)
+    bound = forecast.mean + _BOLDNESS[n_known % len(_BOLDNESS)] * typical * forecast.spread
     measured = n_known / (n_known + len(bound))
     if measured < _TOO_FEW_TO_CROWD:
         return bound
@@ -83,6 +90,34 @@ def auto(forecast: Forecast) -> np.ndarray:
     return bound + 3 * measured * unit * unmeasured_share(forecast.known, forecast.candidates)
 
 
-SCORES: dict[str, Score] = {
-    score.__name__: score for score in (auto, mei, mli, mu, ei, ucb, thompson, random)
-}
+def unmeasured_share(known: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """Return, for each candidate, the share of its neighbours that nobody has measured."""
+    scaling, overall = (
+        Scaling.of(known, candidates),
+        len(candidates) / (len(known) + len(candidates)),
+    )
+    stretch = np.float32((5 / (scaling.variables[-1] + 1)) ** 0.5 / _NEIGHBOURHOOD)
+    measured, unmeasured = (scaling(rows) * stretch for rows in (known, candidates))
+    samples = [(thinned(rows, _MOST_NEIGHBOURS), len(rows)) for rows in (measured, unmeasured)]
+
+    def share(part: slice) -> np.ndarray:
+        done, around = (matern(unmeasured[part], rows).mean(axis=1) * n for rows, n in samples)
+        around = (around - 1).clip(0)  # less the candidate itself
+        return (around + 0.1 * overall) / (around + done + 0.1)
+
+    return cores.by_blocks(share, len(candidates))
+
+
+def named(name: str) -> Score:
+    """Return a built-in strategy, or the user's function of a dotted name."""
+    if name in STRATEGIES:
+        return locate(f"{__name__}.{name}")
+    function = locate(name)
+
+    def checked(forecast: Forecast) -> np.ndarray:
+        scores = np.asarray(function(forecast), float)
+        if scores.shape != forecast.mean.shape or np.isnan(scores).any():
+            raise ConfigError(f"{name} must return one number, not NaN, for each candidate.")
+        return scores
+
+    return checked

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from labrun.data.datasets import UserTable
 from labrun.errors import ConfigError
 from labrun.schema import Count, Several
 from labrun.search.config import SearchConfig
@@ -34,6 +35,7 @@ class SequentialLearningConfig(SupervisedConfig):
     sl: ReplayConfig
 
     def __post_init__(self) -> None:
+        self.sl.check_targets(self.dataset.targets if isinstance(self.dataset, UserTable) else [])
         if self.sl.n_start < self.surrogate.min_rows:
             raise ConfigError(f"This surrogate needs sl.n_start={self.surrogate.min_rows} or more.")
         if self.dataset.n_rows and (self.sl.pool_size or 0) > self.dataset.n_rows:

@@ -1,29 +1,74 @@
 """The pool of a simulated search: its rows, starting sets and feature sets."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from labrun.data.inputs import all_numbers
+from labrun.data.datasets import UserTable
+from labrun.data.inputs import all_numbers, average_repeats
 from labrun.data.samples import Samples
+from labrun.data.tables.numbers import read_numbers
+from labrun.data.user_table import read_user_file
 from labrun.errors import DataError
 from labrun.explain.attribution import count_relevant
 from labrun.explain.trees import tree_shap
-from labrun.models.forest import ExtraTrees
+from labrun.models.trees.forest import Forest
+from labrun.search.objective import Objective
 from labrun.tasks.sl.config import SequentialLearningConfig
 
 FeatureSets = dict[str, list[str]]
 
 
-def draw_pool(samples: Samples, config: SequentialLearningConfig) -> Samples:
-    """Return the pool, with every input a number."""
+@dataclass(frozen=True)
+class Pool:
+    """Every input of `samples` is a number. `values` has a column for each outcome."""
+
+    samples: Samples
+    objective: Objective
+    values: np.ndarray
+
+    @cached_property
+    def merit(self) -> np.ndarray:
+        """One number a row, which is highest for the best rows and −∞ outside the limits."""
+        merits = self.objective.merits(self.values)
+        if merits.shape[1] > 1:
+            ranks = pd.DataFrame(merits).rank(pct=True).mean(axis="columns")
+            merits = np.c_[np.where(self.objective.best_rows(self.values), 2, ranks)]
+        return np.where(self.objective.counts(self.values), merits[:, 0], -np.inf)
+
+
+def split_outcomes(
+    config: SequentialLearningConfig,
+) -> tuple[SequentialLearningConfig, pd.DataFrame]:
+    """Return the config for the first target alone, and the values of the other outcomes."""
+    dataset, sl = config.dataset, config.sl
+    if not isinstance(dataset, UserTable) or (len(sl.goals) == 1 and not sl.limits):
+        return config, pd.DataFrame()
+    table, first = read_user_file(dataset)[0], dataset.targets[:1]
+    others = Objective.of(table, dataset.targets, sl).names[len(first) :]
+    dataset = replace(dataset, target=[*first], ignore=[*dataset.ignore, *others])
+    alone = replace(config, dataset=dataset, sl=replace(sl, goal=sl.goals[0]))
+    return alone, pd.DataFrame({name: read_numbers(table, name) for name in others})
+
+
+def draw_pool(samples: Samples, others: pd.DataFrame, config: SequentialLearningConfig) -> Pool:
+    """Rows that lack one of the other outcomes are left out."""
     if samples.is_classification:
         raise DataError("A search needs a target that is a number, and this one is a class.")
+    values = samples.target.to_frame(samples.target_label).join(others)
+    objective = Objective.of(values, list(values)[: len(config.sl.goals)], config.sl)
     if not config.dataset.course_ranking:
-        samples = _with_repeats_averaged(samples)
-    pool = samples.draw(config.sl.pool_size, config.seed, "sl.pool_size")
-    return replace(pool, inputs=all_numbers(pool.inputs))
+        values = average_repeats(samples.inputs, values)
+    values = values.dropna()
+    pool = samples.take(samples.target.index.get_indexer(values.index))
+    pool = replace(pool, target=values.iloc[:, 0].rename(samples.target.name))
+    pool = pool.draw(config.sl.pool_size, config.seed, "sl.pool_size")
+    drawn = values.loc[pool.target.index].to_numpy(float)
+    if not objective.counts(drawn).any():
+        raise DataError("No row of the pool has every target measured and is within sl.limits.")
+    return Pool(replace(pool, inputs=all_numbers(pool.inputs)), objective, drawn)
 
 
 def starting_set(
@@ -50,20 +95,15 @@ def course_sets(ranking: list[str], n_relevant: int, size: int) -> FeatureSets:
     return {"relevant": relevant, "all": relevant + others[::-1][: max(size - n_relevant, 0)]}
 
 
-def blind_sets(known: Samples, varying: list[str], threshold: float, seed: int) -> FeatureSets:
-    """`all` is every feature that varies, and `relevant` is ranked on the known rows alone."""
-    rows = known.inputs[varying].to_numpy()
-    forest = (
-        ExtraTrees(50, None, 1, 1.0).build(seed, is_classification=False).fit(rows, known.target)
-    )
-    importance = pd.Series(np.abs(tree_shap(forest, rows)[0]).mean(axis=(0, 2)), varying)
-    if not importance.any():
-        return {"relevant": varying, "all": varying}
-    shares = (importance / importance.sum()).sort_values(ascending=False, kind="stable")
-    return {"relevant": list(shares.index[: count_relevant(shares, threshold)]), "all": varying}
-
-
-def _with_repeats_averaged(samples: Samples) -> Samples:
-    recipe = pd.util.hash_pandas_object(samples.inputs, index=False)
-    averaged = replace(samples, target=samples.target.groupby(recipe).transform("mean"))
-    return averaged.take(np.flatnonzero(~recipe.duplicated()))
+def blind_sets(
+    inputs: pd.DataFrame, values: np.ndarray, threshold: float, seed: int
+) -> FeatureSets:
+    """`all` is every feature, and `relevant` is ranked on these known rows, for each outcome."""
+    rows, relevant = inputs.to_numpy(float), []
+    for column in values.T:
+        forest = Forest.grow(rows, column, 50, rows.shape[1], seed)
+        importance = pd.Series(np.abs(tree_shap(forest, rows)[0]).mean(axis=(0, 2)), inputs.columns)
+        if importance.any():
+            shares = (importance / importance.sum()).sort_values(ascending=False, kind="stable")
+            relevant += list(shares.index[: count_relevant(shares, threshold)])
+    return {"relevant": list(dict.fromkeys(relevant or inputs)), "all": list(inputs)}

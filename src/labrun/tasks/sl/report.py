@@ -4,30 +4,20 @@ from statistics import fmean
 
 import pandas as pd
 
-from labrun.data.samples import Samples
 from labrun.figures import search as charts
 from labrun.intervals import mean_with_interval
 from labrun.result import Result, Section
+from labrun.search.config import STRATEGIES
 from labrun.search.statistics import Trajectory, padded, paired_differences
 from labrun.tasks.sl.config import ReplayConfig, SequentialLearningConfig
+from labrun.tasks.sl.pool import Pool
 
 Trajectories = dict[tuple[str, str], list[Trajectory]]
 """Each pair of features and strategy's repeats."""
 
-_TAKES = {
-    "auto": "a high upper bound where little is measured",
-    "mei": "the best predicted value",
-    "mli": "the likeliest improvement",
-    "mu": "the most uncertain prediction",
-    "ei": "the highest expected improvement",
-    "ucb": "the highest upper bound",
-    "thompson": "the best draw from the forecasts",
-    "random": "any candidate",
-}
-
 
 def add_searches(
-    result: Result, trajectories: Trajectories, pool: Samples, config: SequentialLearningConfig
+    result: Result, trajectories: Trajectories, pool: Pool, config: SequentialLearningConfig
 ) -> None:
     sl, example = config.sl, next(iter(trajectories.values()))[0]
     by_chance = example.by_chance(sl.budget)
@@ -46,26 +36,30 @@ def add_searches(
         _summary_row(result, *item, sl, by_chance) for item in trajectories.items()
     )
 
-    best = int(example.merit.argmax())
-    optimum, bands = pool.target.iloc[best], " Bands are 95% intervals." * (sl.repeats > 1)
+    samples, best, target = pool.samples, int(example.merit.argmax()), pool.objective.outcomes[0]
+    bands = " Bands are 95% intervals." * (sl.repeats > 1)
+    # A value to match is drawn as the distance from it. Until a row is within the limits, the
+    # curve stays at the pool's worst value.
+    sign, worst = target.direction or -1, target.merit(pool.values[:, 0]).min()
     best_so_far = {
-        key: sl.sign * padded([s.best_so_far() for s in repeats])
+        key: sign * padded([s.best_so_far() for s in repeats]).clip(worst)
         for key, repeats in trajectories.items()
     }
+    label = f"Best {target.name}" if target.direction else f"Least distance from {target.goal:g}"
     section = Section(
         "Sequential learning",
-        _method(len(pool), sl, config.dataset.course_ranking),
+        method(pool, config),
         {
-            f"Best {pool.names.name} in the pool": str(pool.names.iloc[best]),
-            f"Its {pool.target.name}": f"{optimum:.4g} {pool.unit}",
+            f"Best {samples.names.name} in the pool": str(samples.names.iloc[best]),
+            f"Its {samples.target.name}": f"{samples.target.iloc[best]:.4g} {samples.unit}",
             "Evaluations by random search": f"{by_chance:.4g}",
         },
         {
             "sl/comparison.png": charts.comparison(summary),
             "sl/best_so_far.png": charts.progress_curves(
                 best_so_far,
-                optimum,
-                f"Best {pool.target_label} so far",
+                sign * example.merit[best],
+                f"{label} so far",
                 f"The best value known after each pick. The grey line is the pool's best.{bands}",
             ),
         },
@@ -80,7 +74,7 @@ def add_searches(
             found, 1, "Share of the top 5% found", caption
         )
     if sl.repeats > 1 and counts.strategy.nunique() > 1:
-        paired = result.tables["sl/paired.csv"] = paired_differences(counts)
+        paired = result.tables["sl/paired.csv"] = paired_differences(counts, "evaluations")
         section.tables["Evaluations of the first less the second, with 95% intervals"] = (
             paired.round(2)
         )
@@ -121,17 +115,22 @@ def _summary_row(
     }
 
 
-def _method(pool_size: int, sl: ReplayConfig, course_ranking: bool) -> str:
+def method(pool: Pool, config: SequentialLearningConfig) -> str:
+    sl = config.sl
     start = f"the worst {sl.n_start}" if sl.start == "worst" else f"{sl.n_start} at random"
     end = f"it has made {sl.budget} measurements" if sl.budget else "it finds the best"
     sets = (
         f"`all` adds the least important features to the relevant ones, to make {sl.n_features}."
-        if course_ranking
+        if config.dataset.course_ranking
         else "The relevant features are ranked on the starting rows alone."
     )
-    strategies = " ".join(f"{name.upper()} takes {_TAKES[name]}." for name in sl.strategies)
+    strategies = " ".join(
+        f"{name.upper()} takes {STRATEGIES[name]}." for name in sl.strategies if name in STRATEGIES
+    )
+    if not pool.objective.is_plain:
+        strategies = f"The aim is {pool.objective.aim}."
     repeats = f" Figures are means of {sl.repeats} repeats." if sl.repeats > 1 else ""
     return (
-        f"In a pool of {pool_size}, {start} start as known. Each strategy measures {sl.batch_size} "
-        f"more at a time until {end}. {strategies} {sets}{repeats}"
+        f"In a pool of {len(pool.values)}, {start} start as known. Each strategy measures "
+        f"{sl.batch_size} more at a time until {end}. {strategies} {sets}{repeats}"
     )

@@ -1,6 +1,5 @@
 """The config of the suggestion task."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,12 @@ from labrun.data.datasets import UserTable
 from labrun.data.source import checksum, digest
 from labrun.errors import ConfigError
 from labrun.materials.config import Features
-from labrun.schema import Seed
+from labrun.schema import Positive, Seed
 from labrun.search.config import SearchConfig
 from labrun.search.surrogates import Surrogate
+from labrun.search.variables import Variable, parse_variable
 
-MAX_CANDIDATES = 500_000
+MAX_ROWS = 500_000
 MAX_BATCH = 1_000
 
 
@@ -23,33 +23,27 @@ class Candidates:
     sheet: str | None
     template: str | None
     ranges: dict[str, Any]
+    mixture: list[str] | None
+    total: Positive
+    constraints: list[str] | str
 
     def __post_init__(self) -> None:
-        if math.prod(map(self.count, self.ranges)) > MAX_CANDIDATES:
-            raise ConfigError(
-                f"candidates.ranges makes more than the limit of {MAX_CANDIDATES:,} candidates. "
-                "Take larger steps."
-            )
+        self.variables()
+        if self.mixture and len(set(self.mixture)) < max(len(self.mixture), 2):
+            raise ConfigError("candidates.mixture needs two or more different columns.")
+        if self.total != 1 and not self.mixture:
+            raise ConfigError("candidates.total needs its columns: add candidates.mixture=[...].")
 
-    def count(self, name: str) -> float:
-        """Return how many values the variable takes."""
-        match self.ranges[name]:
-            case [int() | float() as low, int() | float() as high, int() | float() as step] if (
-                low <= high < math.inf and step > 0
-            ):
-                return ((high - low) / step + 1e-9) // 1 + 1
-            case [*names] if names and all(isinstance(item, str) for item in names):
-                return len(names)
-            case int() | float() | str():
-                return 1
-        raise ConfigError(
-            f"candidates.ranges.{name} must be [from,to,step] as in [0,0.3,0.01], a list of names "
-            f"as in [Ca,Sr,Ba], or one value, not {self.ranges[name]!r}."
-        )
+    def variables(self) -> dict[str, Variable]:
+        return {name: parse_variable(name, given) for name, given in self.ranges.items()}
+
+    @property
+    def rules(self) -> list[str]:
+        return [self.constraints] if isinstance(self.constraints, str) else self.constraints
 
 
 @dataclass(frozen=True)
-class Suggest:
+class SuggestConfig:
     seed: Seed
     dataset: UserTable
     features: Features
@@ -59,6 +53,7 @@ class Suggest:
     sl: SearchConfig
 
     def __post_init__(self) -> None:
+        self.sl.check_targets(self.dataset.targets)
         if len(self.sl.strategies) > 1:
             raise ConfigError("task=suggest follows one strategy. Try sl.strategies=[auto].")
         if self.sl.batch_size > MAX_BATCH:

@@ -1,97 +1,160 @@
 """The metrics, tables and report of one round of a campaign."""
 
+import re
+
+import numpy as np
 import pandas as pd
 
-from labrun.data.tables.columns import without_unit
+from labrun.data.tables.columns import listed, without_unit
 from labrun.figures import campaign as charts
 from labrun.result import Result, Section
+from labrun.search.pareto import hypervolume
 from labrun.tasks.sections.data import add_data
-from labrun.tasks.suggest.board import Board
-from labrun.tasks.suggest.config import Suggest
+from labrun.tasks.suggest.campaign import Campaign
+from labrun.tasks.suggest.config import SuggestConfig
 from labrun.tasks.suggest.history import History
-from labrun.tasks.suggest.sheet import ADDED_COLUMNS
+from labrun.tasks.suggest.sheet import pasted_columns
 
 _ROWS_SHOWN = 50
 
 
 def round_report(
-    board: Board, ranked: pd.DataFrame, history: History, number: int, config: Suggest
+    campaign: Campaign, ranked: pd.DataFrame, history: History, number: int, config: SuggestConfig
 ) -> Result:
-    target, goal = board.layout.target, "highest" if config.sl.goal == "max" else "lowest"
     result = Result(
-        f"Round {number}: what to measure for the {goal} {without_unit(target)[0]}",
+        f"Round {number}: what to measure for {campaign.objective.aim}",
         {"campaign/round": number},
-        notes=[board.layout.note],
-        source=board.source,
+        notes=campaign.notes,
+        source=campaign.source,
     )
-    _add_batch(result, board, ranked, config)
-    if board.measured.any():
-        _add_progress(result, history, number, history.outcomes(number, board), target, goal)
-    if ranked.predicted.notna().any():
-        chart = charts.candidates(ranked, target)
+    _add_batch(result, campaign, ranked, config)
+    if campaign.measured.any():
+        result.sections.append(Section("Progress"))
+        _add_rounds(result, campaign, history, number)
+        if len(campaign.objective.targets) > 1:
+            _add_front(result, campaign, ranked.dropna(subset="rank"))
+        _add_outcomes(result, campaign, history, number)
+    target = campaign.layout.target
+    first = ranked[["rank", *campaign.headings[target]]]
+    if first.iloc[:, 1].notna().any():
+        chart = charts.candidates(
+            first.set_axis(["rank", "predicted", "uncertainty"], axis=1), target
+        )
         result.sections.append(Section("All candidates", charts={"candidates.png": chart}))
-    used = board.measured.sum() + board.pending.sum() + len(ranked)
-    add_data(result, len(board.cells) - len(board.rejections), used, board.rejections, "rows")
+    used = (campaign.measured | campaign.failed | campaign.pending).sum() + len(ranked)
+    rejections = list(campaign.rejections.values())
+    add_data(result, len(campaign.cells) - len(rejections), used, rejections, "rows")
     return result
 
 
-def _add_batch(result: Result, board: Board, ranked: pd.DataFrame, config: Suggest) -> None:
-    target = board.layout.target
-    own = board.cells
-    if set(ADDED_COLUMNS) <= set(own):  # rows of an earlier suggestions.csv were pasted in whole
-        own = own.drop(columns=list(ADDED_COLUMNS))
+def _add_batch(
+    result: Result, campaign: Campaign, ranked: pd.DataFrame, config: SuggestConfig
+) -> None:
+    own = campaign.cells.drop(columns=pasted_columns(list(campaign.cells)))
     table = own.loc[ranked.index].infer_objects().join(ranked, lsuffix=" (yours)")
     batch = table.dropna(subset="rank")
     result.tables |= {"suggestions.csv": batch, "candidates.csv": table.drop(columns="reasons")}
-    counts = {
-        "measured": board.measured.sum(),
-        "pending": board.pending.sum(),
-        "candidates": len(ranked),
-    }
+    counts = {"measured": campaign.measured.sum(), "pending": campaign.pending.sum()}
+    if campaign.failed.any():
+        counts["failed"] = campaign.failed.sum()
+    counts["candidates"] = len(ranked)
     result.metrics |= {f"campaign/{name}": count for name, count in counts.items()}
-    if ranked.predicted.notna().all():
-        result.metrics["campaign/predicted"] = ranked.predicted[batch.index].mean()
-    shown = batch.drop(columns=target).dropna(axis="columns", how="all").head(_ROWS_SHOWN)
-    result.preview = shown.drop(columns="reasons")
+    means = {name: ranked.loc[batch.index, a].mean() for name, (a, _) in campaign.headings.items()}
+    unknown = [name for name, mean in means.items() if np.isnan(mean)]
+    result.metrics |= {
+        _metric(campaign, name, "predicted"): means[name] for name in means if name not in unknown
+    }
+    shown = batch.dropna(axis="columns", how="all").head(_ROWS_SHOWN)
+    result.preview = shown.drop(columns="reasons", errors="ignore")
     section = Section(
         "Measure these next",
-        f"They are chosen by the strategy {config.sl.strategies[0]}, and kept apart. "
-        "The uncertainty is a standard deviation, checked on the measured rows. "
-        f"The reasons are the features that move the predicted {target} most, and by how much.",
+        f"They are chosen by the strategy {config.sl.strategies[0]}, each as if those before it "
+        "were measured. The uncertainty is a standard deviation, checked on the measured rows. "
+        "The reasons are the features that move the prediction most, and by how much.",
         {name.capitalize(): f"{count:,}" for name, count in counts.items()},
         tables={"suggestions.csv; candidates.csv has the others too": shown},
     )
-    if ranked.predicted.isna().all():
+    if len(unknown) == len(means):
         section.text = ""
         result.notes.append(
             "There are too few results to learn from, so this batch only spreads out."
         )
+    elif unknown:
+        result.notes.append(f"{listed(unknown)} has too few different results to count yet.")
     if len(batch) < config.sl.batch_size:
         result.notes.append(f"Only {len(batch)} candidates are left.")
     result.sections.append(section)
 
 
-def _add_progress(
-    result: Result, history: History, number: int, outcomes: pd.DataFrame, target: str, goal: str
-) -> None:
-    rounds = pd.DataFrame(history.rounds[:number]).rename(columns={goal: "best"})
-    rounds = rounds.assign(round=rounds.index + 1)[["round", "measurements", "best"]]
+def _add_rounds(result: Result, campaign: Campaign, history: History, number: int) -> None:
+    objective, section = campaign.objective, result.sections[-1]
+    target, fronts = objective.targets[0], history.fronts(objective.targets[0].direction)[:number]
+    if len(objective.targets) > 1:
+        # Every round is measured from today's worst results, so that rounds compare.
+        merits = objective.merits(campaign.results[campaign.measured].to_numpy())
+        reference = pd.DataFrame(merits).min().to_numpy()
+        key, label = "hypervolume", "Hypervolume"
+        values = [hypervolume(objective.merits(f), reference) if f.size else 0 for f in fronts]
+    else:
+        key, label = "best", f"Best {target.name}"
+        values = [front[0, 0] if front.size else np.nan for front in fronts]
+    measurements = [each["measurements"] for each in history.rounds[:number]]
+    rounds = pd.DataFrame(
+        {"round": range(1, number + 1), "measurements": measurements, key: values}
+    )
     result.tables["campaign/rounds.csv"] = rounds
-    result.metrics["campaign/best"] = rounds.best.iloc[-1]
-    section = Section("Progress", numbers={f"Best {target}": f"{rounds.best.iloc[-1]:.4g}"})
-    result.sections.append(section)
+    if not np.isnan(values[-1]):
+        result.metrics[f"campaign/{key}"] = values[-1]
+        section.numbers[label] = f"{values[-1]:.4g}"
+    if not fronts[-1].size:
+        result.notes.append("No row yet has all its results, and within the limits.")
     if number > 1:
-        section.charts["campaign/progress.png"] = charts.progress(rounds, target)
-    if (outcomes := outcomes.dropna()).empty:
-        return
-    result.tables["campaign/outcomes.csv"] = outcomes
-    last = outcomes[outcomes["round"] == outcomes["round"].max()]
-    errors = (last.measured - last.predicted).abs()
-    held = int((errors <= 2 * last.uncertainty).sum())
-    result.metrics |= {"campaign/mae": errors.mean(), "campaign/within_2sd": held / len(last)}
-    section.numbers |= {
-        f"Mean error of round {last['round'].iloc[0]}'s predictions": f"{errors.mean():.3g}",
-        "Within twice their uncertainty": f"{held} of {len(last)}",
-    }
-    section.charts["campaign/outcomes.png"] = charts.outcomes(outcomes, target)
-    section.tables["How the last predictions held"] = last.head(_ROWS_SHOWN)
+        section.charts["campaign/progress.png"] = charts.progress(rounds, key, label)
+
+
+def _add_front(result: Result, campaign: Campaign, batch: pd.DataFrame) -> None:
+    objective, section = campaign.objective, result.sections[-1]
+    results, names = campaign.results[campaign.measured], [t.name for t in objective.targets]
+    best = objective.best_rows(results.to_numpy())
+    front = campaign.cells.loc[results.index[best]].drop(
+        columns=pasted_columns(list(campaign.cells))
+    )
+    result.tables["campaign/pareto.csv"] = front = front.infer_objects()
+    section.tables["The Pareto front"] = front.head(_ROWS_SHOWN)
+    section.charts["campaign/pareto.png"] = charts.pareto_front(
+        results[names],
+        best,
+        objective.counts(results.to_numpy()),
+        batch[[campaign.headings[name][0] for name in names]].to_numpy(float),
+        batch[[campaign.headings[name][1] for name in names]].to_numpy(float),
+        "The measured rows, and the suggestions' predictions with their uncertainty.",
+    )
+
+
+def _add_outcomes(result: Result, campaign: Campaign, history: History, number: int) -> None:
+    section, tables = result.sections[-1], []
+    for name in campaign.headings:
+        if (outcomes := history.outcomes(number, campaign, name)).empty:
+            continue
+        last = outcomes[outcomes["round"] == outcomes["round"].max()]
+        errors = (last.measured - last.predicted).abs()
+        held = int((errors <= 2 * last.uncertainty).sum())
+        result.metrics[_metric(campaign, name, "mae")] = errors.mean()
+        result.metrics[_metric(campaign, name, "within_2sd")] = held / len(last)
+        section.numbers |= {
+            f"Mean error of round {last['round'].iloc[0]}'s {name}": f"{errors.mean():.3g}",
+            f"{name} within twice its uncertainty": f"{held} of {len(last)}",
+        }
+        section.charts[_metric(campaign, name, "outcomes.png")] = charts.outcomes(outcomes, name)
+        tables.append(outcomes.assign(column=name) if len(campaign.headings) > 1 else outcomes)
+    if tables:
+        table = result.tables["campaign/outcomes.csv"] = pd.concat(tables, ignore_index=True)
+        last = table[table["round"] == table["round"].max()]
+        section.tables["How the last predictions held"] = last.head(_ROWS_SHOWN)
+
+
+def _metric(campaign: Campaign, outcome: str, name: str) -> str:
+    """A lone target's metrics do without its name."""
+    if outcome == campaign.layout.target and len(campaign.objective.targets) == 1:
+        return f"campaign/{name}"
+    return "campaign/{}/{}".format(re.sub(r"[^\w -]", "_", without_unit(outcome)[0]), name)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from labrun.progress import Progress
 from labrun.result import Result
 from labrun.tasks.base import Task
-from labrun.tasks.suggest import config
+from labrun.tasks.suggest.config import SuggestConfig
 
 
 @dataclass(frozen=True)
-class Suggest(config.Suggest, Task):
+class Suggest(SuggestConfig, Task):
     def run(self, progress: Progress) -> Result:
         with progress.stage("imports"):
             from labrun.tasks.suggest.recommend import recommend
