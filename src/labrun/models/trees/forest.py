@@ -72,7 +72,7 @@ class Forest:
             n_nodes, n_values = grow_tree(*shared, states[number], (*nodes, values), gains[number])
             return Tree._make([*(a[:n_nodes].copy() for a in nodes), values[:n_values] * unit])
 
-        each = cores.thread_map if len(blocks) >= _CELLS_FOR_THREADS else map
+        each = cores.thread_map if n_rows * max(n_features, LANES) >= _CELLS_FOR_THREADS else map
         trees = list(each(grow_one, range(n_trees)))
         return cls(trees, _shares(_shares(gains).sum(axis=0)))
 
@@ -99,12 +99,13 @@ def _shares(gains: np.ndarray) -> np.ndarray:
 
 
 def _in_blocks(rows: np.ndarray) -> np.ndarray:
-    """Lay the table out by block of features, row and lane, with each row on one cache line."""
+    """Lay the table out by block of features, row and lane, aligned to the cache's lines."""
     n_rows, n_features = rows.shape
-    size = -(-n_features // LANES) * n_rows * LANES
-    memory = np.zeros(size + LANES, np.float32)
-    flat = memory[-memory.ctypes.data // 4 % LANES :][:size]
-    for number, block in enumerate(flat.reshape(-1, n_rows, LANES)):
+    width = min(n_features, LANES)
+    size = -(-n_features // LANES) * n_rows * width
+    memory = np.zeros(size + 2 * LANES, np.float32)  # room to align, and to load past the end
+    flat = memory[-memory.ctypes.data // 4 % LANES :]
+    for number, block in enumerate(flat[:size].reshape(-1, n_rows, width)):
         columns = rows[:, number * LANES : (number + 1) * LANES]
         block[:, : columns.shape[1]] = columns
     return flat

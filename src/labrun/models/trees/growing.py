@@ -30,8 +30,8 @@ def grow_tree(
     tries_all = n_tried >= n_features
     rows, spare, features = order.copy(), np.empty_like(order), np.arange(n_features)
     residuals, class_ends = np.ones(n_rows, np.float32), np.empty(n_classes + 1, np.int64)
-    tried = np.full(n_blocks * LANES, tries_all, np.float32)
-    work = Workspace(blocks, rows, residuals, class_ends, tried, np.arange(n_blocks), noise)
+    tried = (np.arange(n_blocks * LANES) < n_features).astype(np.float32)
+    work = Workspace(blocks, min(n_features, LANES), rows, residuals, class_ends, tried, np.arange(n_blocks), noise)
     n_nodes, n_values = 0, n_classes
 
     stack = [(0, n_rows, 0, n_blocks, -1)]
@@ -51,22 +51,21 @@ def grow_tree(
             else:
                 for i in range(uint64(start), uint64(stop)):
                     residuals[i] = (target[rows[i]] - mean) / span
-            drawn, varied = 0, False
-            # While every feature drawn is constant in the node, draw one more.
-            while not varied and drawn < n_features and n_live:
-                first, drawn = drawn, max(drawn + 1, n_tried)
-                if not tries_all:
-                    state = _draw(features, first, drawn, tried, state)
+            if not tries_all:
+                state = _draw(features, n_tried, tried, state)
+            # If every feature drawn is constant in the node, take any other that is not.
+            for at_random in (False, True):
                 split, varied, n_live, state = best_split(
-                    work, start, stop, n_present, n_live, min_leaf, state
+                    work, start, stop, n_present, n_live, min_leaf, at_random, state
                 )
-                if not tries_all:
-                    tried[:] = 0
+                if varied or tries_all:
+                    break
+                tried[:n_features] = 1
 
         feature[node], threshold[node], n_samples[node] = split.feature, split.threshold, size
         gap_goes_left[node] = False
         if split.feature >= 0:
-            middle, has_gap = _partition(blocks, split, rows, spare, start, stop)
+            middle, has_gap = _partition(work, split, spare, start, stop)
             # A gap that training never met here follows the majority.
             gap_goes_left[node] = split.gap_goes_left if has_gap else middle - start > stop - middle
             gains[split.feature] += split.gain * (1.0 if n_classes else span * span)
@@ -114,10 +113,11 @@ def _find_classes(
 
 @njit(inline="always")
 def _draw(
-    features: np.ndarray, first: int, last: int, tried: np.ndarray, state: np.uint64
+    features: np.ndarray, count: int, tried: np.ndarray, state: np.uint64
 ) -> np.uint64:
-    """Shuffle more features into `features[first:last]`, and mark them as tried."""
-    for i in range(uint64(first), uint64(last)):
+    """Mark `count` features as the ones tried, by shuffling them to the front."""
+    tried[:] = 0
+    for i in range(uint64(count)):
         state = next_state(state)
         other = i + ((state >> uint64(32)) * (uint64(len(features)) - i) >> uint64(32))
         features[i], features[other] = features[other], features[i]
@@ -127,14 +127,15 @@ def _draw(
 
 @njit(inline="always")
 def _partition(
-    blocks: np.ndarray, split: Split, rows: np.ndarray, spare: np.ndarray, start: int, stop: int
+    work: Workspace, split: Split, spare: np.ndarray, start: int, stop: int
 ) -> tuple[int, bool]:
     """Move the left child's rows to the front, in order. Return their end, and if any is a gap."""
+    rows = work.rows
     offset = uint64(split.feature // LANES * len(rows) * LANES + split.feature % LANES)
     middle, n_right, has_gap = uint64(start), uint64(0), False
     for i in range(uint64(start), uint64(stop)):
         row = rows[i]
-        x = blocks[offset + uint64(row) * uint64(LANES)]
+        x = work.blocks[offset + uint64(row) * uint64(work.width)]
         has_gap |= x != x
         goes_left = uint64((x <= split.threshold) | ((x != x) & split.gap_goes_left))
         rows[middle] = spare[n_right] = row

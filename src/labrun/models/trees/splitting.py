@@ -21,6 +21,8 @@ class Workspace(NamedTuple):
 
     blocks: np.ndarray
     """The table: flat, and indexed by block of features, row and lane."""
+    width: int
+    """A row's lanes in a block. In a narrow table, a vector also holds cells that are not tried."""
     rows: np.ndarray
     """Each node owns a range of these, in which the rows of a class are together."""
     residuals: np.ndarray
@@ -49,6 +51,7 @@ def best_split(
     n_classes: int,
     n_live: int,
     min_leaf: int,
+    at_random: bool,
     state: np.uint64,
 ) -> tuple[Split, bool, int, np.uint64]:
     """Return the split, whether any feature tried varies, and the new `n_live` and random state.
@@ -66,7 +69,7 @@ def best_split(
         offset = block * len(work.rows) * LANES
         low, high = full(np.inf), full(-np.inf)
         for i in range(uint64(start), uint64(stop)):
-            x = load(work.blocks, offset + work.rows[i] * LANES)
+            x = load(work.blocks, offset + work.rows[i] * work.width)
             low, high = where(x < low, x, low), where(high < x, x, high)
 
         state = next_state(state)
@@ -80,7 +83,7 @@ def best_split(
         for number in range(max(n_classes, 1)):
             left, last = zero, work.class_ends[number]
             for i in range(uint64(first), uint64(last)):
-                x = load(work.blocks, offset + work.rows[i] * LANES)
+                x = load(work.blocks, offset + work.rows[i] * work.width)
                 goes_left = where(x == x, x, gap) <= cut
                 left = where(goes_left, left + full(work.residuals[i]), left)
                 n_left = where(goes_left, n_left + one, n_left)
@@ -97,7 +100,7 @@ def best_split(
         varied |= bits(is_tried & (zero < n_right)) != 0
         gain = left_squares / n_left + right_squares / n_right - full(squares / (stop - start))
         gain = where(zero < gain, gain, zero)
-        score = (gain + full(1e-20)) * (one + jitter * full(_TIE))
+        score = one + jitter if at_random else (gain + full(1e-20)) * (one + jitter * full(_TIE))
         better = is_tried & (fewest <= n_left) & (fewest <= n_right) & (best_score < score)
         best_score, best_gain = where(better, score, best_score), where(better, gain, best_gain)
         best_cut, best_gap = where(better, cut, best_cut), where(better, gap, best_gap)
