@@ -109,7 +109,8 @@ def train(release, overrides, **environment):
     with empty_folder() as folder:
         command = [sys.executable, str(release / "train.py"), *overrides]
         done = run_command(command, folder, PYTHONPATH=str(release / "src"), **environment)
-        stored = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+        files = [file.stat() for file in folder.rglob("*") if file.is_file()]
+        stored = sum(file.st_size / file.st_nlink for file in files)  # hard links count once
     scores = re.findall(r"cv/(mae|accuracy|coverage_90) +(\S+)", done.output)
     return done, ", ".join(map(" ".join, scores)), stored / 1e6
 

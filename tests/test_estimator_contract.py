@@ -6,7 +6,7 @@ from sklearn.utils import estimator_checks
 from labrun import cores
 from labrun.config.composing import compose
 from labrun.materials.featurizer import FormulaFeaturizer
-from labrun.models import blend
+from labrun.models import blend_selection
 from labrun.models.blend import BlendClassifier, BlendRegressor
 from labrun.models.interfaces import PredictsSpread, PredictsWalks, UsesDerivedColumns
 from labrun.models.networks.classifier import NetworkClassifier
@@ -68,7 +68,7 @@ def test_derived_columns_are_a_parameter_and_may_be_all_columns(estimator):
 
 @estimator_checks.parametrize_with_checks(ESTIMATORS)
 def test_estimators_of_tables(estimator, check, monkeypatch):
-    monkeypatch.setattr(blend, "_SELECTION_TREES", 2)
+    monkeypatch.setattr(blend_selection, "_SELECTION_TREES", 2)
     monkeypatch.setattr(cores, "available", lambda: 1)
     check(estimator)
 

@@ -23,7 +23,7 @@ class BaseExtraTrees(BaseEstimator):
         n_estimators: int = 100,
         max_depth: int | None = None,
         min_samples_leaf: int = 1,
-        max_features: float | int | str = 1.0,
+        max_features: float | int | str | None = 1.0,
         random_state: int | None = None,
     ) -> None:
         self.n_estimators = n_estimators
@@ -53,7 +53,9 @@ class BaseExtraTrees(BaseEstimator):
     def _n_tried(self, n_features: int) -> int:
         if isinstance(self.max_features, str):
             return int({"sqrt": math.sqrt, "log2": math.log2}[self.max_features](n_features))
-        return int(self.max_features * (n_features if isinstance(self.max_features, float) else 1))
+        if isinstance(self.max_features, float):
+            return int(self.max_features * n_features)
+        return self.max_features or n_features
 
     def _checked(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

@@ -31,7 +31,16 @@ def grow_tree(
     rows, spare, features = order.copy(), np.empty_like(order), np.arange(n_features)
     residuals, class_ends = np.ones(n_rows, np.float32), np.empty(n_classes + 1, np.int64)
     tried = (np.arange(n_blocks * LANES) < n_features).astype(np.float32)
-    work = Workspace(blocks, min(n_features, LANES), rows, residuals, class_ends, tried, np.arange(n_blocks), noise)
+    work = Workspace(
+        blocks,
+        min(n_features, LANES),
+        rows,
+        residuals,
+        class_ends,
+        tried,
+        np.arange(n_blocks),
+        noise,
+    )
     n_nodes, n_values = 0, n_classes
 
     stack = [(0, n_rows, 0, n_blocks, -1)]
@@ -112,9 +121,7 @@ def _find_classes(
 
 
 @njit(inline="always")
-def _draw(
-    features: np.ndarray, count: int, tried: np.ndarray, state: np.uint64
-) -> np.uint64:
+def _draw(features: np.ndarray, count: int, tried: np.ndarray, state: np.uint64) -> np.uint64:
     """Mark `count` features as the ones tried, by shuffling them to the front."""
     tried[:] = 0
     for i in range(uint64(count)):
