@@ -1,6 +1,7 @@
 """Run by `make test-cluster`, which starts the servers."""
 
 import os
+import shutil
 import subprocess
 
 import psycopg2
@@ -29,7 +30,7 @@ def test_a_sweep_runs_on_slurm_and_logs_to_postgresql(fresh_project):
 
     done = fresh_project.command(*sweep, MLFLOW_TRACKING_URI=server)
     assert done.returncode == 1 and "1 of 3 jobs failed" in done.stdout, done.stderr
-    assert len(slurm_jobs()) == 3
+    assert len(slurm_jobs()) == 3  # in two arrays, since this cluster allows two jobs in one
     client = MlflowClient(server)
     runs = {
         run.info.run_name: run
@@ -62,3 +63,20 @@ def test_hydras_other_launchers(fresh_project, launcher):
     )
     assert done.returncode == 0, done.stderr
     assert [run.info.status for run in fresh_project.runs()] == ["FINISHED"] * 3
+
+
+def test_a_refused_submission_stops_a_tuning(fresh_project):
+    # Slurm takes the first batch, and refuses the second.
+    sbatch = fresh_project.write(
+        "bin/sbatch",
+        f'#!/bin/sh\n[ -e submitted ] && echo "QOS limit" >&2 && exit 1\n'
+        f'touch submitted\nexec {shutil.which("sbatch")} "$@"\n',
+    )
+    sbatch.chmod(0o755)
+    done = fresh_project.command(
+        "train", *SMALL, "tune=forest", "tune.batch_size=1", "tune.n_trials=3", "hydra/launcher=slurm",
+        PATH=f"{sbatch.parent}:{os.environ['PATH']}",
+    )  # fmt: skip
+    assert (
+        done.returncode == 1 and "The launcher failed" in done.stderr and "QOS limit" in done.stderr
+    )

@@ -22,16 +22,26 @@ def uri(file: Path) -> str:
     return "sqlite:///" + file.as_posix().replace("%", "%25").replace("?", "%3F")
 
 
-def create(file: Path) -> None:
-    whole = file.with_suffix(".ready")
-    shutil.copyfile(draft := _migrated_draft(file), whole)  # Windows cannot rename an open file
-    whole.replace(file)
+def migrate(file: Path) -> None:
+    """Create the database, or back it up and bring it to this MLflow's schema."""
+    import mlflow
+
+    checked = file.with_name(".schema")  # the MLflow release and the schema that last went together
+    if not file.exists():
+        draft, whole = _migrated_draft(file), file.with_suffix(".ready")
+        shutil.copyfile(draft, whole)  # MLflow holds the draft open, so Windows cannot rename it
+        whole.replace(file)
+    elif checked.exists() and checked.read_text() == f"{mlflow.__version__} {_schema(file)}":
+        return
+    else:
+        draft = _upgrade(file)
     with suppress(OSError):
+        checked.write_text(f"{mlflow.__version__} {_schema(file)}")
         draft.unlink()
 
 
-def upgrade(file: Path) -> None:
-    """Bring a store that an older MLflow wrote up to date, and keep a backup."""
+def _upgrade(file: Path) -> Path:
+    before = _schema(file)
     try:
         draft = _migrated_draft(file)
     except Exception as error:
@@ -39,12 +49,17 @@ def upgrade(file: Path) -> None:
             f"Cannot migrate {file} to this MLflow, so it is unchanged ({error}). "
             "If a newer MLflow wrote it, install that one."
         ) from None
-    backup = file.with_name(f"mlflow-backup-{time.strftime('%Y%m%d-%H%M%S')}.db")
-    _copy(file, backup)
-    _copy(draft, file)
-    with suppress(OSError):
-        draft.unlink()
-    print(f"Migrated the store to this version of MLflow. Its backup is {backup}.", file=sys.stderr)
+    if _schema(draft) != before:
+        backup = file.with_name(f"mlflow-backup-{time.strftime('%Y%m%d-%H%M%S')}.db")
+        _copy(file, backup)
+        _copy(draft, file)
+        print(f"Migrated the store to this MLflow. Its backup is {backup}.", file=sys.stderr)
+    return draft
+
+
+def _schema(file: Path) -> str:
+    with closing(sqlite3.connect(file, timeout=60)) as database:
+        return database.execute("SELECT version_num FROM alembic_version").fetchone()[0]
 
 
 def _migrated_draft(file: Path) -> Path:

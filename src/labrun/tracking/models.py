@@ -103,7 +103,9 @@ def download(store: Store, run: StoredRun, folder: Path) -> tuple[str, Path]:
         outputs = client.get_run(run.run_id).outputs
         if not outputs or not outputs.model_outputs:
             raise TrackingError(f"{run.name} ({run.status}) has no model. See `labrun runs`.")
-        address = f"runs:/{run.run_id}/model"
+        # Ours is the last, if the task has logged others.
+        logged = (client.get_logged_model(output.model_id) for output in outputs.model_outputs)
+        address = max(logged, key=lambda model: model.creation_timestamp).artifact_location
         local = Path(download_artifacts(address, dst_path=str(folder), tracking_uri=store.uri))
         flavor = Description.load(local).flavors["python_function"]
-        return flavor["loader_module"], local / flavor["data"]
+        return flavor["loader_module"], local / flavor.get("data", "")

@@ -102,24 +102,15 @@ def _open(store: Store) -> MlflowClient:
     os.environ.update({**_QUIET, **os.environ})
     from filelock import FileLock
     from mlflow import MlflowClient
-    from mlflow.exceptions import MlflowException
 
     is_archived = store.database.exists() and not os.access(store.folder, os.W_OK)
     if store.address or is_archived:
         return MlflowClient(store.uri)
     store.folder.mkdir(exist_ok=True)
     with FileLock(store.folder / ".lock"), contextlib.chdir(store.folder.parent):
-        if not store.database.exists():
-            database.create(store.database)
-        try:
-            client = MlflowClient(store.uri)
-        except MlflowException as error:
-            if "out-of-date database schema" not in str(error):
-                raise
-            database.upgrade(store.database)
-            client = MlflowClient(store.uri)
+        database.migrate(store.database)
         database.follow_move(store.database)
-    return client
+        return MlflowClient(store.uri)
 
 
 def readable(artifact_address: str) -> str:
