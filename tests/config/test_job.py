@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from labrun.config import catalog
 from labrun.config.composing import compose, own_hydra
-from labrun.config.overrides import choices_of, written
+from labrun.config.overrides import choices_of, parse, words_of, written
 from labrun.errors import ConfigError
 
 pytestmark = pytest.mark.usefixtures("fresh_project")
@@ -150,3 +150,11 @@ def test_a_users_option_hides_ours_but_their_primary_config_does_not(fresh_proje
     )
     fresh_project.write("conf/config.yaml", "database: postgres\n")
     assert compose(["model=linear"]).task.model.alpha == 9
+
+
+@pytest.mark.parametrize("path", [r"C:\data\new.csv", r"\\server\share\(old)\t.csv", r"data\t.csv"])
+def test_windows_paths_keep_their_backslashes(path):
+    words = words_of(f"task=property dataset.path={path} 'dataset.target=Tc (K)'")
+    assert compose(words).task.dataset.path == path
+    swept = choices_of(f"dataset.path={path},C:\\b.csv")
+    assert [parse(word).value() for word in swept] == [path, "C:\\b.csv"]

@@ -1,27 +1,40 @@
 import os
 import re
+import socket
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import free_port
+import labrun
+from tests.support import SMALL
+
+
+@pytest.fixture
+def grid(project):
+    """The newest run, whose experiment the UI opens."""
+    return labrun.sweep(
+        SMALL[0], "dataset.n_rows=60,90", "model.n_estimators=2,4", "tracking.experiment=ui"
+    )
 
 
 @pytest.fixture
 def ui(project, grid):
-    port = free_port()
-    server = project.start("ui", "--port", str(port), "--no-browser")
+    taken = socket.create_server(("127.0.0.1", 0))
+    server = project.start("ui", "--port", str(taken.getsockname()[1]), "--no-browser")
     try:
-        assert f"http://127.0.0.1:{port}" in server.stdout.readline()
+        message = server.stdout.readline()
+        assert f"Port {taken.getsockname()[1]} is taken" in message
         family = psutil.Process(server.pid).children(recursive=True)
         assert {
             c.laddr.ip for p in family for c in p.net_connections() if c.status == "LISTEN"
         } == {"127.0.0.1"}
-        yield f"http://127.0.0.1:{port}"
+        yield re.search(r"http://127\.0\.0\.1:\S+", message)[0]
     finally:
+        taken.close()
         server.terminate()
-        server.communicate(timeout=30)
+        noise = server.communicate(timeout=30)
+    assert noise == ("", "")
     assert not psutil.wait_procs(family, timeout=15)[1]
 
 
@@ -32,10 +45,17 @@ def test_a_sweep_can_be_browsed_and_compared(project, grid, ui, page):
 
     expect.set_options(timeout=25_000)
     page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
-    experiment = f"{ui}/#/experiments/{project.client.get_run(grid.run_id).info.experiment_id}"
+    experiment = ui.partition("/runs?")[0]
     jobs = grid.tables["results"]
-    page.goto(f"{experiment}/runs?workflowType=machine_learning")
+    page.set_viewport_size({"width": 2400, "height": 900})
+    page.goto(ui)
     expect(page.get_by_role("link", name=grid.name)).to_be_visible()
+    for column in ("test/mae", "dataset.n_rows", "model.n_estimators"):
+        expect(page.get_by_role("columnheader", name=column)).to_be_in_viewport()
+    name = page.get_by_role("link", name=grid.name)
+    assert name.evaluate(
+        "e => e.getBoundingClientRect().right <= e.closest('.ag-cell').getBoundingClientRect().right && e.scrollWidth <= e.clientWidth"
+    )
     expect(page.get_by_role("link", name=jobs.job[0], exact=True)).to_have_count(0)
     page.get_by_role("row").filter(has_text=grid.name).get_by_role("button").first.click()
     for name in jobs.job[:2]:

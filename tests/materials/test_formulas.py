@@ -130,7 +130,28 @@ def test_any_text_is_read_or_refused(pieces):
 
 @pytest.mark.parametrize(
     "grade",
-    ["Al6061", "In625", "H13", "C45", "Ti64", "IN718", "SUS304", "S355N", "Ti6Al4V", "Ti6Al7Nb", "Ti13Nb13Zr", "Ti5Al2.5Sn", "Ti15Mo", "Mg3Al1Zn", "Fe18Cr8Ni", "AlSi10Mg", "AlSi7Mg0.3", "CuZn37", "TiAl6V4", "Sn63Pb37"],
+    [
+        "Al6061",
+        "In625",
+        "H13",
+        "C45",
+        "Ti64",
+        "IN718",
+        "SUS304",
+        "S355N",
+        "Ti6Al4V",
+        "Ti6Al7Nb",
+        "Ti13Nb13Zr",
+        "Ti5Al2.5Sn",
+        "Ti15Mo",
+        "Mg3Al1Zn",
+        "Fe18Cr8Ni",
+        "AlSi10Mg",
+        "AlSi7Mg0.3",
+        "CuZn37",
+        "TiAl6V4",
+        "Sn63Pb37",
+    ],
 )
 def test_a_grade_of_alloy_is_refused(grade):
     with pytest.raises(FormulaError, match="a grade of alloy"):
@@ -139,7 +160,26 @@ def test_a_grade_of_alloy_is_refused(grade):
 
 @pytest.mark.parametrize(
     "formula",
-    ["Fe10Ni90", "C60", "C70", "S8", "B12", "Fe100", "YB66", "Ti3Al", "Ti2AlNb", "Ti3AlC2", "TiAl3", "Al7Cu2Fe", "AlB12", "NaZn13", "Nd2Fe14B", "Cu6Sn5", "Ti50Al46Nb4", "Fe70Cr20Ni10"],
+    [
+        "Fe10Ni90",
+        "C60",
+        "C70",
+        "S8",
+        "B12",
+        "Fe100",
+        "YB66",
+        "Ti3Al",
+        "Ti2AlNb",
+        "Ti3AlC2",
+        "TiAl3",
+        "Al7Cu2Fe",
+        "AlB12",
+        "NaZn13",
+        "Nd2Fe14B",
+        "Cu6Sn5",
+        "Ti50Al46Nb4",
+        "Fe70Cr20Ni10",
+    ],
 )
 def test_a_formula_that_looks_like_a_grade_is_read(formula):
     assert read_formula(formula) == by_pymatgen(formula)

@@ -1,7 +1,13 @@
+import nturl2path
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import PureWindowsPath
+from urllib.parse import urlparse
 
-from labrun.tracking import writing
+from mlflow.utils.uri import is_local_uri
+from sqlalchemy import make_url
+
+from labrun.tracking import database, writing
 from labrun.tracking.store import Store
 
 
@@ -19,3 +25,13 @@ def test_jobs_may_log_a_new_data_set_at_the_same_moment(project):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(log, run_ids))
     assert [len(run.inputs.dataset_inputs) for run in project.runs("same data")] == [5] * 4
+
+
+def test_a_store_on_a_windows_network_drive_has_local_addresses():
+    file = PureWindowsPath(r"\\server\share\my runs\mlruns\mlflow.db")
+    root = database.artifact_root(file)
+    assert is_local_uri(root)
+    assert (
+        PureWindowsPath(nturl2path.url2pathname(urlparse(root).path)) == file.parent / "artifacts"
+    )
+    assert PureWindowsPath(make_url(database.uri(file)).database) == file

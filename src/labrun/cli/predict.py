@@ -62,4 +62,6 @@ def main(arguments: Sequence[str]) -> int:
         print(tally([(0, None, reason) for reason in refused]))
     if "outside_domain" in answers and (outside := (answers.outside_domain != "").sum()):
         print(f"{outside:,} lie outside the training data; see the column outside_domain.")
+    if "filled_in" in answers and (filled := (answers.filled_in != "").sum()):
+        print(f"{filled:,} had empty inputs that were filled in; see the column filled_in.")
     return 0

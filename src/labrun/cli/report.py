@@ -57,7 +57,7 @@ def _comparison(store: Store, runs: list[StoredRun], typed: list[str]) -> str:
             "run": run.run_id[:8],
             "name": run.name,
             "status": run.status,
-            **{key: run.params.get(key) for key in keys},
+            **{key: run.params.get(key, "not used") for key in keys},
             **{key: run.metrics.get(key) for key in metrics},
         }
         for run in runs

@@ -6,6 +6,7 @@ import itertools
 import json
 import math
 import re
+import shlex
 from collections.abc import Iterable
 from typing import Any
 
@@ -30,6 +31,9 @@ def parse(word: str) -> Override:
     key, equals, value = word.partition("=")
     if not _KEY.fullmatch(key) or not (equals or key.startswith("~")):
         raise ConfigError(f"Cannot read {word!r}. Write key=value with no spaces, as in seed=7.")
+    if re.match(r"\\\\|[A-Za-z]:\\", value):  # a Windows path, whose backslashes escape nothing
+        choices = (_as_hydra_text(path) for path in re.split(r",(?=\\\\|[A-Za-z]:\\)", value))
+        return parse(f"{key}={','.join(choices)}")
     try:
         return OverridesParser.create().parse_overrides([word])[0]
     except HydraException as error:
@@ -56,6 +60,16 @@ def is_plain_key(key: object) -> bool:
     return isinstance(key, str) and key.isascii() and key.isidentifier()
 
 
+def words_of(line: str) -> list[str]:
+    """Split a line of overrides as a shell would, but keep the backslashes of Windows paths."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    try:
+        return list(lexer)
+    except ValueError as error:
+        raise ConfigError(f"Cannot read {line!r}: {error}.") from None
+
+
 def key_of(word: str) -> str:
     return parse(word).key_or_group
 
@@ -69,7 +83,7 @@ def choices_of(word: str, loader: ConfigLoader | None = None) -> list[str]:
     """Expand `seed=1,2` or `seed=range(1,3)` to one override a value. glob() needs the loader."""
     if not parse(word).is_sweep_override():
         return [quoted(word)]
-    (override,) = OverridesParser.create(loader).parse_overrides([word])
+    (override,) = OverridesParser.create(loader).parse_overrides([quoted(word)])
     key = override.get_key_element()
     if override.is_interval_sweep():
         raise ConfigError(f"{word} has no list of values. Write {key}=a,b,c or {key}=range(a,b).")

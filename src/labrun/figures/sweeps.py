@@ -8,26 +8,29 @@ import numpy as np
 import pandas as pd
 
 from labrun.figures.chart import BLUE, GREY, ORANGE, Chart, room_for, shortened
+from labrun.figures.metrics import Metric, describe_metric
 from labrun.intervals import mean_with_interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_FEWEST_FOR_AN_INTERVAL = 5
 
-def metric_against(by_seed: pd.Series, key: str, metric: str) -> Chart:
+
+def metric_against(by_seed: pd.Series, key: str, metric: Metric) -> Chart:
     """`by_seed` is indexed by the setting's value and the seed."""
     groups = by_seed.groupby(level=0)
     values = list(groups.groups)
     numeric = pd.api.types.is_numeric_dtype(by_seed.index.get_level_values(0))
     places = values if numeric else list(range(len(values)))
+    has_intervals = groups.size().min() >= _FEWEST_FOR_AN_INTERVAL
 
     def draw(axes: Axes) -> None:
         for place, (_, runs) in zip(places, groups, strict=True):
-            axes.plot([place] * len(runs), runs, ".", color=GREY, alpha=0.4)
-        mean, _, high = np.transpose([mean_with_interval(runs) for _, runs in groups])
-        axes.errorbar(
-            places, mean, high - mean, fmt="o-" if numeric else "o", color=BLUE, capsize=3
-        )
+            axes.plot([place] * len(runs), runs, ".", color=GREY, alpha=0.7)
+        mean, low, high = np.transpose([mean_with_interval(v, metric.bounds) for _, v in groups])
+        margins = [mean - low, high - mean] if has_intervals else None
+        axes.errorbar(places, mean, margins, fmt="o-" if numeric else "o", color=BLUE, capsize=3)
         if not numeric:
             axes.set_xticks(places, shortened(values), fontsize=8)
         elif min(values) > 0 and max(values) / min(values) > 30:
@@ -36,22 +39,26 @@ def metric_against(by_seed: pd.Series, key: str, metric: str) -> Chart:
                 values[:: -(-len(values) // 8)], [f"{v:g}" for v in values[:: -(-len(values) // 8)]]
             )
             axes.minorticks_off()
-        axes.set(xlabel=key, ylabel=metric)
+        axes.set(xlabel=key, ylabel=metric.label)
 
-    return Chart(f"{metric} against {key}: mean and 95% interval across seeds.", draw, height=3.4)
+    shown = "mean and 95% interval" if has_intervals else "mean"
+    return Chart(f"{metric.label} against {key}: each seed, and their {shown}.", draw, height=3.4)
 
 
-def metric_by_seed(values: pd.Series, metric: str) -> Chart:
+def metric_by_seed(values: pd.Series, metric: Metric) -> Chart:
+    has_interval = len(values) >= _FEWEST_FOR_AN_INTERVAL
+
     def draw(axes: Axes) -> None:
-        interval = mean_with_interval(values)
-        if len(values) > 1:
+        interval = mean_with_interval(values, metric.bounds)
+        if has_interval:
             axes.axhspan(interval.low, interval.high, color=BLUE, alpha=0.15, linewidth=0)
         axes.axhline(interval.mean, color=BLUE)
         axes.plot(values.index, values, "o", color=GREY, markersize=4)
         axes.locator_params("x", integer=True)
-        axes.set(xlabel="seed", ylabel=metric)
+        axes.set(xlabel="seed", ylabel=metric.label)
 
-    return Chart(f"{metric} for each seed, with the mean and its 95% interval.", draw, height=3.4)
+    shown = "mean and its 95% interval" if has_interval else "mean"
+    return Chart(f"{metric.label} for each seed, with the {shown}.", draw, height=3.4)
 
 
 def heat_map(cells: pd.DataFrame, metric: str) -> Chart:
@@ -69,7 +76,7 @@ def heat_map(cells: pd.DataFrame, metric: str) -> Chart:
                     column, row, f"{value:.3g}", ha="center", va="center", color=colour, fontsize=8
                 )
 
-    return Chart(f"Mean {metric}.", draw, left=room_for(cells.index) + 0.25)
+    return Chart(f"{metric}, as the mean over seeds.", draw, left=room_for(cells.index) + 0.25)
 
 
 def rank_ranges(ranks: pd.DataFrame) -> Chart:
@@ -101,7 +108,7 @@ def tuning_history(trials: pd.DataFrame, metric: str, sign: int) -> Chart:
             label="best",
         )
         axes.locator_params("x", integer=True)
-        axes.set(xlabel="Trial", ylabel=metric)
+        axes.set(xlabel="Trial", ylabel=describe_metric(metric).label)
         axes.legend()
 
     return Chart(

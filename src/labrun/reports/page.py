@@ -3,11 +3,13 @@
 import base64
 import functools
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from labrun.result import Result
 
@@ -35,6 +37,17 @@ def cell_text(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
+def _with_code(text: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+def _with_short_hash(text: str) -> str:
+    """Show the start of an id or checksum, which is all that labrun's commands need."""
+    if re.fullmatch(r"[0-9a-f]{32,64}", text):
+        return Markup('<span title="{}">{}</span>').format(text, text[:12])
+    return text
+
+
 @functools.cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
@@ -43,5 +56,5 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["cell"] = cell_text
+    environment.filters |= {"cell": cell_text, "prose": _with_code, "short": _with_short_hash}
     return environment.get_template("page.html")

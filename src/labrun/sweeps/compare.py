@@ -9,9 +9,10 @@ import pandas as pd
 
 from labrun.config import catalog
 from labrun.figures import sweeps as charts
+from labrun.figures.metrics import describe_metric
 from labrun.intervals import mean_with_interval
 from labrun.result import Result, Section
-from labrun.tracking import reading
+from labrun.tracking import reading, tags
 from labrun.tracking.reading import StoredRun
 from labrun.tracking.store import Store
 
@@ -59,7 +60,9 @@ def add_comparison(result: Result, runs: list[StoredRun], store: Store) -> None:
     )
     settings = settings.fillna("none").apply(_as_numbers)
     metrics = pd.DataFrame([run.results for run in runs]).sort_index(axis="columns")
-    _add_metrics(result, settings, metrics, [key for key in keys if key != "seed"])
+    units = {run.tags.get(tags.UNIT, "") for run in runs}
+    unit = units.pop() if len(units) == 1 else ""
+    _add_metrics(result, settings, metrics, [key for key in keys if key != "seed"], unit)
     if following := [k for k in varied([run.params for run in runs], True) if k not in keys]:
         result.sections[
             -1
@@ -80,7 +83,7 @@ def _as_numbers(cells: pd.Series) -> pd.Series:
 
 
 def _add_metrics(
-    result: Result, settings: pd.DataFrame, metrics: pd.DataFrame, keys: list[str]
+    result: Result, settings: pd.DataFrame, metrics: pd.DataFrame, keys: list[str], unit: str
 ) -> None:
     section = Section("Comparison")
     shown = headline_metrics(metrics.columns)
@@ -91,9 +94,9 @@ def _add_metrics(
                 metrics[name].groupby([settings[key].rename("x"), settings.seed]).mean().dropna()
             )
             chart = (
-                charts.metric_against(by_seed, key, name)
+                charts.metric_against(by_seed, key, describe_metric(name, unit))
                 if keys
-                else charts.metric_by_seed(by_seed.droplevel(0), name)
+                else charts.metric_by_seed(by_seed.droplevel(0), describe_metric(name, unit))
             )
             section.charts[f"comparison/{name.replace('/', '_')}_by_{key}.png"] = chart
     if len(keys) == 2:
@@ -101,7 +104,7 @@ def _add_metrics(
             cells = metrics[name].groupby([settings[key] for key in keys]).mean().unstack()
             if cells.notna().to_numpy().mean() > 0.5:
                 section.charts[f"comparison/{name.replace('/', '_')}_heat_map.png"] = (
-                    charts.heat_map(cells, name)
+                    charts.heat_map(cells, describe_metric(name, unit).label)
                 )
 
     configurations = metrics.groupby([settings[key] for key in keys]) if keys else [((), metrics)]
@@ -110,7 +113,7 @@ def _add_metrics(
             **dict(zip(keys, values, strict=True)),
             "metric": name,
             "runs": len(cells),
-            **mean_with_interval(cells)._asdict(),
+            **mean_with_interval(cells, describe_metric(name).bounds)._asdict(),
         }
         for values, group in configurations
         for name in group

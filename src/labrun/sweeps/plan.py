@@ -1,6 +1,5 @@
 """From a command to the jobs of its sweep, all checked before any of them runs."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,7 +10,7 @@ from omegaconf import DictConfig, OmegaConf
 from labrun.config import catalog
 from labrun.config.composing import Composer
 from labrun.config.job import Job, flatten
-from labrun.config.overrides import grid, key_of, merged, parse, quoted, written
+from labrun.config.overrides import grid, key_of, merged, parse, quoted, words_of, written
 from labrun.errors import ConfigError
 
 _HOW_IT_IS_RUN = ("sweep.", "hydra")
@@ -44,7 +43,7 @@ def make_plan(words: Sequence[str], config: DictConfig, loader: ConfigLoader) ->
         raise ConfigError("The sweep has no jobs: one of its ranges is empty.")
     composer = Composer.for_sweep(loader, config)
     first = composer.job(points[0])
-    if lines := [_overridable(shlex.split(line), words) for line in first.sweep.jobs]:
+    if lines := [_overridable(words_of(line), words) for line in first.sweep.jobs]:
         points = [point for line in lines for point in grid(merged(everything, line), loader)]
     if first.sweep.table:
         from labrun.sweeps.sheet import read_jobs

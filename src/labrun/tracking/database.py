@@ -1,11 +1,12 @@
 """The SQLite file in `./mlruns`. Migrations run on a draft, as MLflow cannot open half of one."""
 
+import re
 import shutil
 import sqlite3
 import sys
 import time
 from contextlib import closing, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from labrun.errors import TrackingError
 
@@ -18,7 +19,12 @@ _ARTIFACT_PATHS = [
 ]
 
 
-def uri(file: Path) -> str:
+def artifact_root(file: PurePath) -> str:
+    """MLflow takes the `file://server/share` of a network drive for a remote address."""
+    return re.sub("^file://(?!/)", "file:////", (file.parent / "artifacts").as_uri())
+
+
+def uri(file: PurePath) -> str:
     return "sqlite:///" + file.as_posix().replace("%", "%25").replace("?", "%3F")
 
 
@@ -81,7 +87,7 @@ def _copy(source: Path, target: Path) -> None:
 
 def follow_move(file: Path) -> None:
     """MLflow stores absolute artifact paths, and has no call to mend them after a move."""
-    root = (file.parent / "artifacts").as_uri()
+    root = artifact_root(file)
     with closing(sqlite3.connect(file, timeout=60)) as database, database:
         database.execute(  # MLflow's own first experiment
             "UPDATE experiments SET artifact_location = ? "

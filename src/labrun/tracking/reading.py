@@ -17,6 +17,7 @@ from labrun.tracking.store import Store, readable
 @dataclass(frozen=True)
 class StoredRun:
     run_id: str
+    experiment_id: str
     name: str
     status: str
     started: float
@@ -114,6 +115,7 @@ def _plain(run: Any) -> StoredRun:
     info, data = run.info, run.data
     return StoredRun(
         info.run_id,
+        info.experiment_id,
         info.run_name,
         info.status,
         info.start_time / 1000,

@@ -81,7 +81,7 @@ class Store:
 
     def experiment_id(self, name: str) -> str:
         """Find or create the experiment. A deleted one keeps its name, and `name (2)` follows."""
-        artifacts = None if self.address else (self.folder / "artifacts").as_uri()
+        artifacts = None if self.address else database.artifact_root(self.database)
         # Elsewhere, MLflow puts a new experiment's artifacts below the current folder.
         with self.client() as client, contextlib.chdir(paths.launch_folder()):
             names = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
