@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 
 .PHONY: demo test test-faults test-manual test-cluster lint benchmark
 
-demo: $(READY)
+demo: .venv/.demo
 	$(BIN)/python train.py -m experiment=tour
 
 test: $(READY)
@@ -31,8 +31,15 @@ benchmark: $(READY)
 	$(BIN)/python -m benchmarks
 	$(BIN)/python -m benchmarks.product
 
-$(READY): pyproject.toml constraints.txt
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+.venv/.demo: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing labrun and PyTorch into .venv. The first time, this takes some minutes."
+	$(BIN)/pip install -c constraints.txt -e ".[torch]"
+	touch $@
+
+$(READY): pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
 	$(BIN)/python -m compileall -q src
-	touch $@
+	touch $@ .venv/.demo

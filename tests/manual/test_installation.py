@@ -1,8 +1,10 @@
 """Installing into a new environment, without the torch extra. It downloads the dependencies."""
 
 import os
+import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -24,15 +26,19 @@ OWN_RECIPE = "defaults:\n  - override /model: stump\n  - _self_\ndataset:\n  n_r
 
 
 def from_wheel(folder):
+    """With the lowest release that each dependency allows."""
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert all("=" in line for line in declared)
+    (lowest := folder / "lowest.txt").write_text(re.sub("[>~]=", "==", "\n".join(declared)))
     subprocess.run(
         [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, ROOT], check=True
     )
-    return sys.executable, next(folder.glob("labrun-*.whl"))
+    return sys.executable, next(folder.glob("labrun-*.whl")), lowest
 
 
 def from_git(folder):
     python = os.environ.get("LABRUN_OTHER_PYTHON") or unavailable("LABRUN_OTHER_PYTHON is not set")
-    return python, f"git+{ROOT.as_uri()}"
+    return python, f"git+{ROOT.as_uri()}", ROOT / "constraints.txt"
 
 
 @pytest.mark.parametrize("source", [from_wheel, from_git])
@@ -40,7 +46,7 @@ def test_an_installed_labrun_runs_the_assignment_and_a_users_own_files(
     source, fresh_project, course_data, tmp_path_factory
 ):
     environment = tmp_path_factory.mktemp("environment")
-    python, package = source(environment)
+    python, package, constraints = source(environment)
     subprocess.run([python, "-m", "venv", environment], check=True)
     programs = environment / ("Scripts" if os.name == "nt" else "bin")
     subprocess.run(
@@ -50,7 +56,7 @@ def test_an_installed_labrun_runs_the_assignment_and_a_users_own_files(
             "-q",
             "--no-compile",
             "-c",
-            ROOT / "constraints.txt",
+            constraints,
             package,
         ],
         check=True,
