@@ -156,7 +156,6 @@ def test_a_header_and_ranges_give_a_first_batch():
         (["sl.goal=[max,min]"], "as many goals as there are targets"),
         (["sl.limits={GWP:[null,2]}"], "sl.limits=GWP is not a column"),
         (["sl.limits={slag:[2,1]}"], "[lowest,highest]"),
-        (["sl.strategies=[uccb]"], "Did you mean ucb?"),
     ],
 )
 def test_mistakes_are_named(mixes, overrides, message):

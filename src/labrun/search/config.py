@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from labrun.errors import ConfigError, suggest
+from labrun.errors import ConfigError
 from labrun.schema import Count
 from labrun.targets import locate
 
@@ -38,8 +38,8 @@ class SearchConfig:
         for name in self.strategies:
             if name not in STRATEGIES and not ("." in name and callable(locate(name))):
                 raise ConfigError(
-                    f"sl.strategies has no {name}. {suggest(name, STRATEGIES)} "
-                    "Name a function of your own as module.function."
+                    f"Each of sl.strategies must be one of {', '.join(STRATEGIES)}, or a function "
+                    f"of your own as module.function, not {name!r}."
                 )
         for name, bounds in self.limits.items():
             match bounds:
