@@ -1,9 +1,11 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from PIL import Image
 
 from labrun.cli import exit_status
+from tests.support import SMALL
 
 
 @pytest.fixture
@@ -64,3 +66,28 @@ def test_changed_data_is_a_difference(labrun_says, project, tmp_path):
     Image.new("RGB", (4, 4), "blue").save(tmp_path / "a0.png")
     status, text = labrun_says("reproduce", run.run_id)
     assert status == 1 and "Changed: the data" in text and "Changed: the code" not in text
+
+
+@pytest.mark.parametrize(("ending", "start"), [("pdf", b"%PDF"), ("svg", b"<?xml")])
+def test_figures_for_a_paper(labrun_says, searched, grid, tmp_path, ending, start):
+    run = searched if ending == "pdf" else grid
+    assert labrun_says("report", run.run_id, "--figures", str(tmp_path), "--format", ending)[0] == 0
+    for name in run.figures:
+        assert (tmp_path / f"{name}.{ending}").read_bytes().startswith(start)
+        assert len(pd.read_csv(tmp_path / f"{name}.csv"))
+    if run is searched:
+        drawn = pd.read_csv(tmp_path / "parity.csv")
+        assert drawn.predicted.tolist() == pytest.approx(run.tables["predictions"].predicted)
+    else:
+        assert (
+            "MAE (eV/atom)" in (tmp_path / "comparison/test_mae_by_dataset.n_rows.svg").read_text()
+        )
+
+
+def test_a_comparison_lists_every_setting_that_differs(labrun_says, project):
+    runs = [
+        project.run(*SMALL[:2], "shap.enabled=false", f"model={name}")
+        for name in ("linear", "auto")
+    ]
+    page = Path(labrun_says("report", *(run.run_id for run in runs))[1].strip()).read_text()
+    assert all(f">{key}</th>" in page for key in ("features", "features.blocks", "model.alpha"))

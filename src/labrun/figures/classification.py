@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from labrun.figures.chart import Chart, room_for, shortened
+from labrun.figures.chart import Chart, redrawable, shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 _MOST_LABELLED = 25
 
 
+@redrawable
 def confusion(counts: np.ndarray, classes: list[str]) -> Chart:
     labelled = len(classes) <= _MOST_LABELLED
-    room = room_for(classes) + 0.2 if labelled else 0.75
     upright = max(map(len, classes)) * len(classes) > 45
 
     def draw(axes: Axes) -> None:
@@ -32,4 +32,4 @@ def confusion(counts: np.ndarray, classes: list[str]) -> Chart:
             axes.text(column, row, count, ha="center", va="center", color=colour, fontsize=8)
 
     caption = "The confusion matrix. Right answers lie on the diagonal."
-    return Chart(caption, draw, height=4.6, left=room, bottom=room if upright else 0.55)
+    return Chart(caption, draw, height=4.6)

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from labrun.figures.chart import BLUE, GREY, ORANGE, Chart, room_for, shortened
+from labrun.figures.chart import (
+    BLUE,
+    GREY,
+    ORANGE,
+    Chart,
+    redrawable,
+    shortened,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,6 +24,7 @@ _MOST_SHOWN = 20
 _MOST_DOTS = 1000
 
 
+@redrawable
 def cumulative(importance: pd.Series, n_relevant: int, threshold: float) -> Chart:
     def draw(axes: Axes) -> None:
         total = importance.cumsum().to_numpy()
@@ -33,6 +41,7 @@ def cumulative(importance: pd.Series, n_relevant: int, threshold: float) -> Char
     return Chart(f"Cumulative importance. The dot is the count nearest to {threshold:.0%}.", draw)
 
 
+@redrawable
 def bars(importance: pd.Series, n_relevant: int) -> Chart:
     top = importance.head(_MOST_SHOWN)
 
@@ -43,9 +52,10 @@ def bars(importance: pd.Series, n_relevant: int) -> Chart:
         axes.set_xlabel("Share of mean |SHAP value|")
 
     caption = f"The {len(top)} most important features, with the relevant ones in blue."
-    return Chart(caption, draw, left=room_for(top.index))
+    return Chart(caption, draw)
 
 
+@redrawable
 def beeswarm(values: pd.DataFrame, data: pd.DataFrame, label: str) -> Chart:
     """Draw the SHAP values of the first columns of `values`, coloured by the feature's rank."""
     shown = values.iloc[:: -(-len(values) // _MOST_DOTS), :_MOST_SHOWN]
@@ -70,7 +80,7 @@ def beeswarm(values: pd.DataFrame, data: pd.DataFrame, label: str) -> Chart:
     caption = (
         "Each dot is a sample, red where the feature's value is high and blue where it is low."
     )
-    return Chart(caption, draw, width=10, height=1.2 + 0.19 * shown.shape[1], left=room_for(shown))
+    return Chart(caption, draw, width=10, height=1.2 + 0.19 * shown.shape[1])
 
 
 def _swarm(values: np.ndarray, span: float) -> np.ndarray:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from labrun.figures.chart import BLUE, GREY, Chart
+from labrun.figures.chart import BLUE, GREY, Chart, redrawable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@redrawable
 def parity(
     measured: np.ndarray, predicted: np.ndarray, label: str, scores: Mapping[str, str]
 ) -> Chart:
@@ -27,17 +28,17 @@ def parity(
     return Chart("Predicted against measured, for the test rows.", draw)
 
 
+@redrawable
 def residuals(measured: np.ndarray, predicted: np.ndarray, label: str) -> Chart:
     def draw(axes: Axes) -> None:
         axes.axhline(0, linestyle="--", color=GREY, linewidth=1)
         axes.plot(predicted, measured - predicted, "o", color=BLUE, ms=4, mew=0, alpha=0.55)
         axes.set(xlabel=f"Predicted {label}", ylabel="Measured − predicted")
 
-    return Chart(
-        "The residuals. A trend or a funnel shows where the model is weak.", draw, left=0.85
-    )
+    return Chart("The residuals. A trend or a funnel shows where the model is weak.", draw)
 
 
+@redrawable
 def calibration(levels: np.ndarray, coverage: np.ndarray) -> Chart:
     def draw(axes: Axes) -> None:
         axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)

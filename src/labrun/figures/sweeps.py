@@ -7,8 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from labrun.figures.chart import BLUE, GREY, ORANGE, Chart, room_for, shortened
-from labrun.figures.metrics import Metric, describe_metric
+from labrun.figures.chart import (
+    BLUE,
+    GREY,
+    ORANGE,
+    Chart,
+    legend_above,
+    redrawable,
+    shortened,
+)
+from labrun.figures.metrics import describe_metric
 from labrun.intervals import mean_with_interval
 
 if TYPE_CHECKING:
@@ -17,9 +25,10 @@ if TYPE_CHECKING:
 _FEWEST_FOR_AN_INTERVAL = 5
 
 
-def metric_against(by_seed: pd.Series, key: str, metric: Metric) -> Chart:
+@redrawable
+def metric_against(by_seed: pd.Series, key: str, name: str, unit: str) -> Chart:
     """`by_seed` is indexed by the setting's value and the seed."""
-    groups = by_seed.groupby(level=0)
+    groups, metric = by_seed.groupby(level=0), describe_metric(name, unit)
     values = list(groups.groups)
     numeric = pd.api.types.is_numeric_dtype(by_seed.index.get_level_values(0))
     places = values if numeric else list(range(len(values)))
@@ -32,7 +41,9 @@ def metric_against(by_seed: pd.Series, key: str, metric: Metric) -> Chart:
         margins = [mean - low, high - mean] if has_intervals else None
         axes.errorbar(places, mean, margins, fmt="o-" if numeric else "o", color=BLUE, capsize=3)
         if not numeric:
-            axes.set_xticks(places, shortened(values), fontsize=8)
+            slanted = {"rotation": 30, "ha": "right"} if len("".join(map(str, values))) > 50 else {}
+            axes.set_xticks(places, shortened(values), fontsize=8, **slanted)
+            axes.set_xlim(-0.5, len(places) - 0.5)
         elif min(values) > 0 and max(values) / min(values) > 30:
             axes.set_xscale("log")
             axes.set_xticks(
@@ -45,7 +56,9 @@ def metric_against(by_seed: pd.Series, key: str, metric: Metric) -> Chart:
     return Chart(f"{metric.label} against {key}: each seed, and their {shown}.", draw, height=3.4)
 
 
-def metric_by_seed(values: pd.Series, metric: Metric) -> Chart:
+@redrawable
+def metric_by_seed(values: pd.Series, name: str, unit: str) -> Chart:
+    metric = describe_metric(name, unit)
     has_interval = len(values) >= _FEWEST_FOR_AN_INTERVAL
 
     def draw(axes: Axes) -> None:
@@ -61,6 +74,7 @@ def metric_by_seed(values: pd.Series, metric: Metric) -> Chart:
     return Chart(f"{metric.label} for each seed, with the {shown}.", draw, height=3.4)
 
 
+@redrawable
 def heat_map(cells: pd.DataFrame, metric: str) -> Chart:
     def draw(axes: Axes) -> None:
         picture = axes.imshow(cells, cmap="viridis", aspect="auto", origin="lower")
@@ -76,9 +90,10 @@ def heat_map(cells: pd.DataFrame, metric: str) -> Chart:
                     column, row, f"{value:.3g}", ha="center", va="center", color=colour, fontsize=8
                 )
 
-    return Chart(f"{metric}, as the mean over seeds.", draw, left=room_for(cells.index) + 0.25)
+    return Chart(f"{metric}, as the mean over seeds.", draw)
 
 
+@redrawable
 def rank_ranges(ranks: pd.DataFrame) -> Chart:
     """`ranks` has a row a feature, the most important first, and a column a run."""
     top = ranks.head(20)
@@ -92,9 +107,10 @@ def rank_ranges(ranks: pd.DataFrame) -> Chart:
         axes.set(xlabel="Rank", ylim=(len(top) - 0.4, -0.6))
 
     caption = "Each feature's median rank across the runs, and its range."
-    return Chart(caption, draw, width=10, height=1.2 + 0.19 * len(top), left=room_for(top.index))
+    return Chart(caption, draw, width=10, height=1.2 + 0.19 * len(top))
 
 
+@redrawable
 def tuning_history(trials: pd.DataFrame, metric: str, sign: int) -> Chart:
     def draw(axes: Axes) -> None:
         complete, pruned = (trials[trials.state == state] for state in ("complete", "pruned"))
@@ -109,19 +125,18 @@ def tuning_history(trials: pd.DataFrame, metric: str, sign: int) -> Chart:
         )
         axes.locator_params("x", integer=True)
         axes.set(xlabel="Trial", ylabel=describe_metric(metric).label)
-        axes.legend()
+        legend_above(axes)
 
     return Chart(
         f"Each trial's validation score. {'Lower' if sign > 0 else 'Higher'} is better.", draw
     )
 
 
+@redrawable
 def setting_importance(shares: dict[str, float]) -> Chart:
     def draw(axes: Axes) -> None:
         axes.barh(shortened(shares)[::-1], list(shares.values())[::-1], color=BLUE)
         axes.tick_params("y", labelsize=8)
         axes.set_xlabel("Importance")
 
-    return Chart(
-        "How much each setting mattered, by Optuna's estimate.", draw, left=room_for(shares)
-    )
+    return Chart("How much each setting mattered, by Optuna's estimate.", draw)

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from labrun.figures.chart import BLUE, COLOURS, ORANGE, Chart
+from labrun.figures.chart import BLUE, COLOURS, ORANGE, Chart, legend_above, redrawable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@redrawable
 def curves(series: Mapping[str, Sequence[float]], quantity: str) -> Chart:
     def draw(axes: Axes) -> None:
         for number, (name, values) in enumerate(series.items()):
@@ -24,11 +25,12 @@ def curves(series: Mapping[str, Sequence[float]], quantity: str) -> Chart:
         axes.set(xlabel="Epoch", ylabel=quantity)
         axes.locator_params("x", integer=True, min_n_ticks=1)
         if len(series) > 1:
-            axes.legend()
+            legend_above(axes)
 
     return Chart(f"{quantity} by epoch.", draw, height=3.2)
 
 
+@redrawable
 def boundary(weights: np.ndarray, constant: float, examples: np.ndarray) -> Chart:
     """Draw the line f = 0.5 for a few rows of `weights`, the first of which precedes training."""
     epochs = np.unique([0, *np.geomspace(1, len(weights) - 1, 6).round().astype(int)])
@@ -51,4 +53,4 @@ def boundary(weights: np.ndarray, constant: float, examples: np.ndarray) -> Char
         axes.set(xlabel="a", ylabel="b", xlim=(low, high), ylim=(low, high))
         axes.legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
 
-    return Chart("The decision boundary, f = 0.5, as it moves.", draw, right=1.2)
+    return Chart("The decision boundary, f = 0.5, as it moves.", draw)

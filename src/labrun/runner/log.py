@@ -76,6 +76,7 @@ class RunLog:
 
     def stage_result(self, result: Result) -> None:
         """Write the result's model, files and page to the temporary folder."""
+        from labrun.reports import figures
         from labrun.reports.tables import write_table
 
         self._metrics = {key: float(value) for key, value in result.metrics.items()}
@@ -94,6 +95,8 @@ class RunLog:
         pictures = {path: chart.png() for path, chart in result.charts.items()}
         for path, png in pictures.items():
             self._stage(path).write_bytes(png)
+        if pictures:
+            figures.store(result.charts, self._stage(figures.FILE))
         self._closing_tags.update(result.tags)
         if handover := result.handover:
             self.attach(campaigns.HANDOVER, json.dumps(handover.notes, indent=1))

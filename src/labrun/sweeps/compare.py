@@ -94,9 +94,9 @@ def _add_metrics(
                 metrics[name].groupby([settings[key].rename("x"), settings.seed]).mean().dropna()
             )
             chart = (
-                charts.metric_against(by_seed, key, describe_metric(name, unit))
+                charts.metric_against(by_seed, key, name, unit)
                 if keys
-                else charts.metric_by_seed(by_seed.droplevel(0), describe_metric(name, unit))
+                else charts.metric_by_seed(by_seed.droplevel(0), name, unit)
             )
             section.charts[f"comparison/{name.replace('/', '_')}_by_{key}.png"] = chart
     if len(keys) == 2:

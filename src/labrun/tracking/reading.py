@@ -107,8 +107,12 @@ def history(store: Store, run_id: str, metric: str) -> dict[int, float]:
 
 
 def artifact_text(store: Store, run_id: str, path: str) -> str:
+    return artifact(store, run_id, path).decode().replace("\r\n", "\n")
+
+
+def artifact(store: Store, run_id: str, path: str) -> bytes:
     with store.client() as client, tempfile.TemporaryDirectory() as folder:
-        return Path(client.download_artifacts(run_id, path, folder)).read_text(encoding="utf-8")
+        return Path(client.download_artifacts(run_id, path, folder)).read_bytes()
 
 
 def _plain(run: Any) -> StoredRun:
