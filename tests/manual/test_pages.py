@@ -18,7 +18,8 @@ from labrun.config.composing import compose
 from tests.support import LABRUN, ROOT
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in (
-    "assignment", "sweeps", "search", "pictures", "your-data", "reference", "architecture",
+    "assignment", "sweeps", "search", "pictures", "your-data", "reference", "own-code", "hydra",
+    "tutorial",
 ))]  # fmt: skip
 BLOCK = re.compile(r"(?:^`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 SMALLER = {"range(1,31)": "range(1,3)"}
