@@ -62,6 +62,10 @@ class Result:
     preview: pd.DataFrame | None = None
     """A table for the terminal."""
     tags: dict[str, str] = field(default_factory=dict)
+    unit: str = ""
+    """The target's, for the axes of comparisons."""
+    unused_settings: set[str] = field(default_factory=set)
+    """Those of the task's `conditional_settings` that played no part, and are not logged."""
     source: Source | None = None
     model: Model | None = None
     handover: Handover | None = None

@@ -30,7 +30,7 @@ def main(arguments: Sequence[str]) -> int:
 
     store = Store.current()
     writing.end_abandoned(store)
-    clauses = [_clause(condition) for condition in options.conditions]
+    clauses = [_clause(store, condition) for condition in options.conditions]
     if options.status:
         clauses.append(f"attributes.status = '{options.status}'")
     if options.parent:
@@ -62,14 +62,13 @@ def main(arguments: Sequence[str]) -> int:
     return 0
 
 
-def _clause(condition: str) -> str:
-    """Settings have no slash in their names, and are only equal or not."""
+def _clause(store: Store, condition: str) -> str:
     if match := _CONDITION.fullmatch(condition):
         key, comparison, value = match.groups()
-        is_setting = "/" not in key and comparison in ("=", "!=")
+        is_setting = "/" not in key and reading.search(store, f"params.`{key}` LIKE '%'", limit=1)
         if not is_setting and re.fullmatch(r"-?[\d.]+(e-?\d+)?", value):
             return f"metrics.`{key}` {comparison} {value}"
-        if is_setting:
+        if "/" not in key and comparison in ("=", "!="):
             return f"params.`{key}` {comparison} '{value}'"
     raise ConfigError(
         f"Cannot read the condition {condition!r}. Compare a setting with = or != (seed=7), "

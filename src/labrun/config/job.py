@@ -3,7 +3,7 @@
 import re
 import shlex
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,13 @@ class Job:
     def params(self) -> dict[str, Any]:
         return {**self.choices, **dict(flatten(self.values))}
 
+    def params_except(self, keys: Iterable[str]) -> dict[str, Any]:
+        """Leave out these keys, and the sections that they name."""
+        starts = tuple(f"{key}." for key in keys)
+        return {
+            key: value for key, value in self.params.items() if not f"{key}.".startswith(starts)
+        }
+
     @property
     def name(self) -> str:
         """The recipe or task, then what the user changed: `assignment seed=7`."""
@@ -53,6 +60,13 @@ class Job:
         changes = [word.lstrip("+") for word in self._with_seed if key_of(word) != lead]
         shown = [word for word in changes if not word.startswith(("tracking.", "sweep.", "hydra"))]
         return " ".join([self.choices.get(lead, "train"), *shown])
+
+    @property
+    def model_name(self) -> str:
+        """Such as `random_forest-supercon`, or `extra_trees-gaps` for the user's gaps.xlsx."""
+        data = Path(str(self.params.get("dataset.path") or self.choices.get("dataset", ""))).stem
+        words = filter(None, (self.choices.get("model") or self.choices.get("task"), data))
+        return re.sub(r"[^\w-]+", "_", "-".join(words))[:200] or "model"
 
     @property
     def command(self) -> str:

@@ -1,7 +1,6 @@
 """One run in the store, from its start to its final status."""
 
 import json
-import re
 import shutil
 import tempfile
 import time
@@ -52,7 +51,8 @@ class RunLog:
                     else:
                         run = writing.active_run(store, self.experiment_id, job.name, all_tags)
                         self.run_id = stack.enter_context(run)
-                        writing.log_params(store, self.run_id, job.params)
+                        certain = job.params_except(job.task.conditional_settings)
+                        writing.log_params(store, self.run_id, certain)
                     self.attach("config.yaml", job.to_yaml())
                     yield
                 status = "FAILED" if tags.CAUSE in self._closing_tags else "FINISHED"
@@ -97,7 +97,7 @@ class RunLog:
             self._stage(path).write_bytes(png)
         if pictures:
             figures.store(result.charts, self._stage(figures.FILE))
-        self._closing_tags.update(result.tags)
+        self._closing_tags |= result.tags | ({tags.UNIT: result.unit} if result.unit else {})
         if handover := result.handover:
             self.attach(campaigns.HANDOVER, json.dumps(handover.notes, indent=1))
             self._closing_tags[tags.CAMPAIGN_KEY] = campaigns.key_of(handover.campaign)
@@ -108,13 +108,16 @@ class RunLog:
         store, run_id = self.store, self.run_id
         links: dict[str, str] = {}
         writing.log_folder(store, run_id, self._scratch / "artifacts")
+        params = self._job.params_except(result.unused_settings)
+        if (conditional := self._job.task.conditional_settings) and not self._job.is_sweep:
+            certain = self._job.params_except(conditional)
+            writing.log_params(store, run_id, {k: params[k] for k in params if k not in certain})
         if source := result.source:
             self._closing_tags[tags.DATA_CHECKSUM] = source.sha256
             writing.log_dataset(store, run_id, source.name, source.location, source.sha256)
             links |= {"dataset_name": source.name, "dataset_digest": source.sha256[:32]}
         if (packaged := self._scratch / "model").exists():
-            name, params = self._model_name(result), self._job.params
-            links["model_id"] = models.log(store, run_id, packaged, name, params)
+            links["model_id"] = models.log(store, run_id, packaged, self._job.model_name, params)
 
         # A final value goes after the last step, where MLflow looks for a metric's value.
         last = {key: (n, value) for n, step in self._steps for key, value in step.items()}
@@ -152,16 +155,6 @@ class RunLog:
             **own_tags,
         }
 
-    def _model_name(self, result: Result) -> str:
-        """Such as `random_forest-supercon`, or `extra_trees-gaps` for the user's gaps.xlsx."""
-        choices = self._job.choices
-        is_users = "dataset.path" in self._job.params and result.source
-        data = (
-            Path(result.source.name).stem if result.source and is_users else choices.get("dataset")
-        )
-        words = filter(None, (choices.get("model") or choices.get("task"), data))
-        return re.sub(r"[^\w-]+", "_", "-".join(words))[:200] or "model"
-
     def _run_info(self, result: Result) -> RunInfo:
         facts = {"run id": self.run_id, "date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
         if source := result.source:
@@ -173,7 +166,12 @@ class RunLog:
             for key, value in provenance.versions().items()
         )
         known = {label: fact for label, fact in facts.items() if fact}
-        return RunInfo(self._job.name, self._job.command, known, self._job.params)
+        return RunInfo(
+            self._job.name,
+            self._job.command,
+            known,
+            self._job.params_except(result.unused_settings),
+        )
 
     def _rescue(self) -> Path:
         """Keep the staged files in the user's folder or, if its disk is full, where they are."""

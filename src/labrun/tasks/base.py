@@ -4,7 +4,7 @@ import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from labrun import paths, schema
 from labrun.data.source import checksum, digest
@@ -19,6 +19,9 @@ class Task(schema.Component, ABC):
     """A typed config that can be run. Its fields are the keys of its file in `conf/task`."""
 
     seed: schema.Seed
+
+    conditional_settings: ClassVar[tuple[str, ...]] = ()
+    """Keys or sections that are logged only at the end, if the run turns out to use them."""
 
     @abstractmethod
     def run(self, progress: Progress) -> Result: ...

@@ -31,7 +31,7 @@ def package(model: Model, folder: Path) -> None:
         model.loader_module,
         str(files),
         signature=ModelSignature(_input_schema(example), outputs),
-        input_example=example,
+        input_example=["picture.png"] if example is None else example,
         # Left to infer the requirements, MLflow takes seconds.
         pip_requirements=[f"{name}=={metadata.version(name)}" for name in names],
     )

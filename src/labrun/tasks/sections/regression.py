@@ -22,6 +22,7 @@ def scores(fold: FoldPredictions) -> dict[str, float]:
 
 
 def add_regression(result: Result, folds: list[FoldPredictions], label: str, unit: str) -> None:
+    result.unit = unit
     labels = {"r2": "R²: {:.4f}", "mae": "MAE: {:.4g} " + unit, "rmse": "RMSE: {:.4g} " + unit}
     own = [label.partition(":")[0] for label in labels.values()]
     labels["baseline/mae"] = "MAE of the mean as baseline: {:.4g} " + unit
