@@ -11,7 +11,7 @@ _MOST_ROWS_COMPARED = 1_000
 
 
 class Beliefs:
-    """Forecasts of one outcome, conditioned on results that are believed but not yet measured.
+    """The share of each row's variance that is left once some of the rows are measured.
 
     A surrogate gives each row's mean and spread, but not how two rows vary together. That comes
     from a Gaussian process of the measured rows.
@@ -28,8 +28,6 @@ class Beliefs:
         self._deviation = np.sqrt(variance.clip(1e-9))
         self._updates, self._count = np.empty((most, len(rows))), 0
         self.variance_left = np.ones(len(rows))
-        self.shift = np.zeros(len(rows))
-        """How far each mean moves, in its first spreads, if each result is a spread too high."""
 
     def believe(self, row: int) -> None:
         covariance = self._kernel(self._rows, self._rows[[row]])[:, 0]
@@ -42,7 +40,6 @@ class Beliefs:
         self._updates[self._count] = update = update.clip(-limit, limit)
         self._count += 1
         self.variance_left = (self.variance_left - update**2).clip(0)
-        self.shift += update
 
 
 def space_filling(tried: np.ndarray, candidates: np.ndarray, size: int, seed: int) -> list[int]:

@@ -68,7 +68,7 @@ class Process:
         widths *= min(_FEW_VARIABLES / count, 1)
 
         def process(logs: np.ndarray, kept: np.ndarray) -> "Process":
-            factors = np.exp(widths * logs)
+            factors = np.exp((widths * logs).clip(-10, 10))  # a line search may try a wild step
             stretch = np.sqrt(typical * factors[0] * factors[2:])[variables]
             return cls(rows[kept], values[kept], Kernel(stretch, effects), _NOISE * factors[1])
 

@@ -1,5 +1,6 @@
 """The search loop: fit the surrogate, score the candidates, choose a batch, and repeat."""
 
+import itertools
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -16,8 +17,7 @@ from labrun.search.strategies import Forecast, Score
 from labrun.search.surrogates import Model, Surrogate
 
 _SHORTLIST = 1_500
-_PESSIMISM = 0.0  # a pick is believed to come out this many spreads worse than predicted
-_LEAST_NOVELTY = 0.7  # a row with less of its variance left, against most, repeats the batch
+_LEAST_NOVELTY = 0.6  # a row with less of its variance left, against most, repeats the batch
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Recommender:
         scores: np.ndarray,
         pending: np.ndarray,
     ) -> list[Pick]:
-        """Pick one by one, each time as if the pending rows and earlier picks were measured."""
+        """Pick one by one, as if the pending rows and earlier picks had come out as predicted."""
         if size == 1 and not len(pending):
             return [self._vote(scores, forecasts, np.arange(len(candidates)))]
         best, others = np.split(ranking(scores), [_SHORTLIST + size])
@@ -69,7 +69,6 @@ class Recommender:
         if len(pending):
             first = np.concatenate([first, self.predict(pending)], axis=2)
         waiting, size = list(range(len(shortlist), len(rows))), min(size, len(shortlist))
-        worse = [-_PESSIMISM * (o.goal is not None) * o.direction for o in self.objective.outcomes]
         believing, now, eligible, picks = self, first.copy(), np.arange(len(shortlist)), []
         with cores.one_blas_thread():
             beliefs = [
@@ -77,18 +76,16 @@ class Recommender:
                 for known, values in by_outcome(self.objective, self.known, self.values)
             ]
             for _ in range(size):
-                for row in waiting:
-                    for i, outcome in enumerate(beliefs):
-                        outcome.believe(row)
-                        now[:, 0, :, i] = first[:, 0, :, i]
-                        now[:, 0, :, i] += worse[i] * outcome.shift * first[:, 1, :, i]
-                        now[:, 1, :, i] = first[:, 1, :, i] * np.sqrt(outcome.variance_left)
+                for outcome, row in itertools.product(beliefs, waiting):
+                    outcome.believe(row)
+                variance_left = np.column_stack([outcome.variance_left for outcome in beliefs])
+                now[:, 1] = first[:, 1] * np.sqrt(variance_left)
                 believing = replace(
                     believing,
                     known=np.vstack([believing.known, rows[waiting]]),
-                    values=np.vstack([believing.values, now[:, 0, waiting].mean(axis=0)]),
+                    values=np.vstack([believing.values, first[:, 0, waiting].mean(axis=0)]),
                 )
-                left = beliefs[0].variance_left[eligible]
+                left = variance_left[eligible, 0]
                 novel = eligible[left >= _LEAST_NOVELTY * np.median(left)]
                 pick = self._vote(believing.scores(rows[novel], now[:, :, novel]), first, novel)
                 picks.append(replace(pick, position=int(shortlist[pick.position])))

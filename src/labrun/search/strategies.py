@@ -13,7 +13,7 @@ from labrun.search.geometry import Scaling, matern, thinned, variables_of
 from labrun.targets import locate
 
 _UCB_DEVIATIONS = 2.0
-_BOLDNESS = (0.3, 1.0, 1.5)
+_BOLDNESS = (0.5, 1.0, 1.4)
 _TOO_FEW_TO_CROWD = 0.05
 _MOST_NEIGHBOURS, _NEIGHBOURHOOD = 500, 0.45
 
