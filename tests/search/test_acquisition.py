@@ -59,7 +59,9 @@ def test_for_one_target_it_is_improvement_on_the_best_within_the_limits():
 
 
 def test_chances_keep_their_digits_far_from_the_limits():
-    mean, spread = np.array([0, -10, 1, 3.0]), np.array([1, 1, 0, 0])
-    assert Outcome("a", low=0, high=2).chance(mean, spread) == pytest.approx(
+    mean, spread = np.array([0, -10, 2, 3.0]), np.array([1, 1, 0, 0])
+    assert np.exp(Outcome("a", low=0, high=2).log_chance(mean, spread)) == pytest.approx(
         [0.47725, 7.6199e-24, 1, 0], rel=1e-4, abs=0
     )
+    far = Outcome("a", low=1000).log_chance(np.zeros(1), np.ones(1))
+    assert far == pytest.approx([-500_007.8267])

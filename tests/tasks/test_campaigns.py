@@ -183,3 +183,10 @@ def test_reasons_are_the_shap_values_of_the_given_model():
     known = np.c_[rng.random((8, 2)), np.eye(2)[[0, 1] * 4]]
     effects = shap_values(lambda rows: (rows @ [3, 0, 5, 1])[None, None], known[:1], known, rng)
     assert effects[0] == pytest.approx([3 * (known[0, 0] - known[:, 0].mean()), 0, 2, 0])
+
+
+def test_a_template_over_a_mixture_starts_from_a_header():
+    template = "candidates.template=Fe{a}Co{b}Ni{c}", "candidates.mixture=[a,b,c]"
+    picks = batch(pd.DataFrame(columns=["formula", "Ms"]), "Ms", *template)
+    sums = [sum(map(float, re.findall(r"[\d.]+", formula))) or 1 for formula in picks.formula]
+    assert sums == pytest.approx([1] * 5)

@@ -20,8 +20,12 @@ def acquire(score: Score, objective: Objective, forecast: Forecast) -> np.ndarra
         mean, values = sign * forecast.mean[:, 0], sign * forecast.values[:, 0]
         return score(forecast._replace(mean=mean, spread=forecast.spread[:, 0], values=values))
     if score in (strategies.auto, strategies.ei):
-        chance = objective.chance(forecast.mean, forecast.spread)
-        return hypervolume_improvement(objective, forecast) * chance
+        # Logs still rank the candidates when all are far outside the limits.
+        logs = np.log(hypervolume_improvement(objective, forecast).clip(1e-300))
+        for i, outcome in enumerate(objective.outcomes):
+            if outcome.is_limited:
+                logs += outcome.log_chance(forecast.mean[:, i], forecast.spread[:, i])
+        return logs
     return score(_scalarised(objective, forecast))
 
 

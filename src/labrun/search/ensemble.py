@@ -29,8 +29,7 @@ class Ensemble:
         """Return the means and spreads, as two rows."""
         blocks = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
         mean, spread = np.concatenate([self._warped(self.scaling(block)) for block in blocks]).T
-        middle = self.warp.undo(mean)
-        return np.array([middle, (self.warp.undo(mean + 2 * spread) - middle) / 2])
+        return self.warp.undo(mean, spread)
 
     def _warped(self, rows: np.ndarray) -> np.ndarray:
         answers = self.forest.tree_predictions(rows)
@@ -47,12 +46,17 @@ class _Warp:
         whole = values.std() or 1.0
         self.below = 1 / whole
         self.above = 1 / whole + 1 / (values.clip(self.middle).std() or whole)
+        self.best = self.apply(values).max()
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         return (values - self.middle) * np.where(values > self.middle, self.above, self.below)
 
-    def undo(self, merit: np.ndarray) -> np.ndarray:
-        return self.middle + merit / np.where(merit > 0, self.above, self.below)
+    def undo(self, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+        """Return the normal forecast with the same median, and chance of beating the best value."""
+        shortfall = (-mean).clip(0)  # the part of the way to the best that is below the median
+        below = shortfall / (shortfall + self.best).clip(1e-30)
+        median = self.middle + mean / np.where(mean > 0, self.above, self.below)
+        return np.array([median, spread * (below / self.below + (1 - below) / self.above)])
 
 
 def _grow(rows: np.ndarray, merit: np.ndarray, n_trees: int, seed: int) -> Forest:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import log_ndtr, ndtr
 
 from labrun.data.tables.columns import find_column, without_unit
 from labrun.errors import ConfigError
@@ -58,12 +58,15 @@ class Outcome:
         ramps = [_expected_positive(distance + side * width, spread) for side in (1, 0, -1)]
         return (ramps[0] - 2 * ramps[1] + ramps[2]).clip(0)
 
-    def chance(self, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
-        """Return the probability that a normal variable is within the limits."""
-        spread = np.maximum(spread, 1e-100)
-        below, above = (self.low - mean) / spread, (self.high - mean) / spread
-        # The lower tail keeps its digits where the upper one would round to 1.
-        return np.where(below > 0, ndtr(-below) - ndtr(-above), ndtr(above) - ndtr(below))
+    def log_chance(self, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+        """Return the log of the probability that a normal variable is within the limits."""
+        with np.errstate(all="ignore"):
+            below, above = (self.low - mean) / spread, (self.high - mean) / spread
+            # The lower tail keeps its digits where the upper one would round to 1.
+            far, near = log_ndtr(np.where(below > 0, [-above, -below], [below, above]))
+            certain = np.log((self.low <= mean) & (mean <= self.high), dtype=float)
+            logs = near + np.log(-np.expm1(far - near))
+        return np.where(np.isnan(logs) | (spread == 0), certain, logs)
 
 
 @dataclass(frozen=True)
@@ -118,11 +121,6 @@ class Objective:
         best = self.counts(values)
         best[best] = is_on_front(self.merits(values[best]))
         return best
-
-    def chance(self, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
-        """Return each row's probability of being within all limits."""
-        chances = [each.chance(mean[:, i], spread[:, i]) for i, each in enumerate(self.outcomes)]
-        return np.prod(chances, axis=0)
 
 
 MAXIMISE = Objective((Outcome("value", "max"),))

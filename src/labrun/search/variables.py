@@ -51,7 +51,7 @@ def parse_variable(name: str, given: Any) -> Variable:
             if all(isinstance(value, str | int | float) for value in values):
                 words = tuple(dict.fromkeys(map(str, values)))
                 return Levels(tuple(range(len(words))), words)
-        case [*names] if any(isinstance(item, str) for item in names):
+        case [*names] if any(isinstance(item, str | bool) for item in names):
             return parse_variable(name, {"values": names})
         case [value] if _is_number(value):
             return Levels((value,))

@@ -99,18 +99,15 @@ class Fitted:
 
     def table(self, forecasts: np.ndarray, campaign: Campaign) -> pd.DataFrame:
         fit, (mean, spread) = self.recommender, forecasts.mean(axis=0)
-        measured, columns = by_outcome(fit.objective, fit.known, fit.values), {}
-        within = np.ones(len(mean))
+        measured = by_outcome(fit.objective, fit.known, fit.values)
+        columns: dict[str, np.ndarray] = {}
         for i, outcome in enumerate(fit.objective.outcomes):
             wider = spread[:, i] * _widening(self.surrogate, *measured[i], fit.rng)
-            if outcome is _SUCCESS:
-                columns[outcome.name] = outcome.chance(mean[:, i], wider)
-                continue
-            columns |= zip(campaign.headings[outcome.name], (mean[:, i], wider), strict=True)
+            if outcome is not _SUCCESS:
+                columns |= zip(campaign.headings[outcome.name], (mean[:, i], wider), strict=True)
             if outcome.is_limited:
-                columns["chance_within_limits"] = within = within * outcome.chance(
-                    mean[:, i], wider
-                )
+                name = outcome.name if outcome is _SUCCESS else "chance_within_limits"
+                columns[name] = columns.get(name, 1) * np.exp(outcome.log_chance(mean[:, i], wider))
         return pd.DataFrame(columns, np.flatnonzero(campaign.open))
 
     def reasons(self, batch: np.ndarray) -> list[str]:

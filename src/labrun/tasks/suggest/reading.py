@@ -8,6 +8,7 @@ import pandas as pd
 from labrun.data import roles
 from labrun.data.representations import Number, spelling
 from labrun.data.samples import tally
+from labrun.data.tables.columns import find_column
 from labrun.data.tables.numbers import read_numbers
 from labrun.data.user_table import read_user_file
 from labrun.errors import ConfigError, DataError
@@ -30,6 +31,8 @@ def read_campaign(config: SuggestConfig, progress: Progress) -> Campaign:
         sheet, source = read_user_file(dataset, may_be_empty=True)
         source = replace(source, sha256=config.files_checksum())  # the candidates count too
         formula, tables = roles.formula_column(sheet, dataset.formula), {"": sheet}
+        if candidates.template and sheet.empty and not formula:
+            formula = find_column(sheet, "formula", "dataset.formula")
         if candidates.path:
             tables |= read_candidates(candidates, sheet, formula, dataset.encoding)
         if max(map(len, tables.values())) > MAX_ROWS:

@@ -99,7 +99,8 @@ def layout_of(
             raise DataError(f"A search needs a target that is a number, and {name!r} is not.")
     done = _has_a_result(sample[targets].notna(), sample[targets].notna().all())
     filled = sample[inputs.columns].notna() & ~sample[inputs.columns].map(roles.is_error)
-    lacking = list(filled.columns[filled[~done].mean() < filled[done].mean() / 2])
+    usual = filled[done] if done.any() else filled[: len(own)]
+    lacking = list(filled.columns[filled[~done].mean() < usual.mean() / 2])
     needed = inputs.columns if dataset.inputs or lacking == inputs.columns else [inputs.formula]
     if missing := [name for name in lacking if name in needed]:
         raise DataError(f"The candidates need values for {listed(missing)}.")
