@@ -1,18 +1,19 @@
 # @package _global_
-# Classify pictures with a convolutional network in PyTorch
+# Predict a picture's class or number with a network in PyTorch
 defaults:
   - /split: auto
   - /dataset: pokemon_images
-  - /model: convnet
   - _self_
+  - /model: convnet  # last, since a pretrained network changes the settings below
 
 _target_: labrun.tasks.cnn.task.ImageTask
 
-device: auto
+device: auto  # or cpu, cuda, mps
 
 prepare:
   size: 48
   equalize: true
+  crop: true  # to the central square; false: squeeze the whole picture into a square
 
 train:
   epochs: 20
@@ -25,7 +26,9 @@ train:
   patience: null  # stop after this many epochs without a lower validation loss
   validation_size: 0.2  # without a val folder, the share of the training pictures to validate on
   precision: auto  # bfloat16 on a GPU at batches of 32 or more, and otherwise float32
-  augment: []  # any of flip, shift, rotate and colour
+  augment: []  # any of flip, flip_vertical, shift, rotate and colour
+  balance_classes: false  # true: a rare class counts as much as a common one
+  compile: false  # torch.compile, which takes a minute or so and pays in long trainings
   threads: null  # null: every core. On a CPU the last digits depend on this number
 
 shap:

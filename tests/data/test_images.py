@@ -7,7 +7,7 @@ from PIL import Image
 from skimage import color, exposure, transform
 
 from labrun.data.images import decoding, pixels
-from labrun.data.images.config import Preparation
+from labrun.data.images.config import FolderConfig, Preparation
 from labrun.data.images.folder import read_folder
 from labrun.data.images.prepared import prepare_images
 
@@ -23,7 +23,7 @@ def noise(file, seed):
 
 
 def load(folder, settings=SETTINGS):
-    return prepare_images(read_folder(str(folder)), settings, lambda: None)
+    return prepare_images(read_folder(FolderConfig(path=str(folder))), settings, lambda: None)
 
 
 def prepared(raster):

@@ -1,6 +1,8 @@
 """These need only pytest, PyTorch and NumPy: PYTHONPATH=src pytest --noconftest THIS_FILE."""
 
+import contextlib
 import copy
+import functools
 import io
 import itertools
 import subprocess
@@ -11,11 +13,12 @@ import numpy as np
 import pytest
 import torch
 
-from labrun.errors import DataError, SetupError
+from labrun.errors import DataError
+from labrun.models.networks import loop
 from labrun.models.networks.convnet import convnet
-from labrun.models.networks.devices import choose_device, repeatable
+from labrun.models.networks.devices import repeatable
 from labrun.models.networks.feed import Feed
-from labrun.models.networks.loop import Trainer, evaluate
+from labrun.models.networks.loop import Trainer, outputs_of, scores_of
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 on_each_device = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
@@ -34,6 +37,7 @@ def trainer(device, network=None, **changes):
     settings = {
         "epochs": 4, "batch_size": 8, "optimizer": "sgd", "lr": 0.05, "momentum": 0.0,
         "weight_decay": 0.0, "schedule": "constant", "patience": None, "precision": "float32",
+        "balance_classes": False, "compile": False,
     }  # fmt: skip
     torch.manual_seed(0)
     network = network or convnet([4, 8], 3, 1, 16, 2)
@@ -63,7 +67,7 @@ def test_training_equals_a_plain_loop(device, momentum):
             torch.nn.functional.cross_entropy(logits, torch.tensor(CLASSES)[rows]).backward()
             optimizer.step()
     list(ours.epochs(feed(device)))
-    tolerance = 1e-5 if device == "cpu" else 1e-2  # cuDNN convolves in TF32
+    tolerance = 1e-5 if device == "cpu" else 1e-4
     torch.testing.assert_close(weights(ours.network), weights(plain), atol=tolerance, rtol=0)
 
 
@@ -89,7 +93,7 @@ def test_early_stopping_ends_on_the_best_weights(device):
     )
     losses = [metrics["val/loss"] for metrics in stopping.epochs(feed(device), validation)]
     assert len(losses) == np.argmin(losses) + 1 + 3
-    assert evaluate(stopping.network, validation)[0] == min(losses)
+    assert scores_of(*outputs_of(stopping.network, validation), "val")["val/loss"] == min(losses)
 
 
 class Attention(torch.nn.Module):
@@ -120,11 +124,43 @@ def test_a_diverging_loss_is_an_error():
         list(trainer("cpu", lr=1e30).epochs(feed("cpu")))
 
 
-def test_asking_for_a_missing_gpu_is_an_error(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device("auto").type == "cpu"
-    with pytest.raises(SetupError, match="device=auto"):
-        choose_device("cuda")
+def test_balancing_gives_a_rare_class_its_share():
+    """With nothing to learn from, the network can only answer with the classes' weights."""
+    rare = Feed(0 * PIXELS, np.arange(54) // 48, np.arange(54), torch.device("cpu"))
+    for balance, share in ((False, 1 / 9), (True, 1 / 2)):
+        ours = trainer("cpu", balance_classes=balance, batch_size=54, lr=2.0, epochs=30)
+        list(ours.epochs(rare))
+        assert outputs_of(ours.network, rare)[0].softmax(1)[0, 1] == pytest.approx(share, abs=0.01)
+
+
+@on_each_device
+def test_a_compiled_network_trains_the_same(device, monkeypatch):
+    if device == "cpu":  # the graph is traced, but no C++ is built
+        monkeypatch.setattr(torch, "compile", functools.partial(torch.compile, backend="eager"))
+    plain, compiled = (trainer(device, compile=choice, epochs=2) for choice in (False, True))
+    for each in (plain, compiled):
+        list(each.epochs(feed(device)))
+    torch.testing.assert_close(weights(compiled.network), weights(plain.network))
+    assert compiled.state()["network"].keys() == plain.state()["network"].keys()
+
+
+@pytest.mark.parametrize("fits", [True, False])
+@pytest.mark.parametrize("targets", [CLASSES, CLASSES / 2], ids=["classes", "numbers"])
+def test_an_epoch_stays_on_the_device_and_never_waits_for_it(fits, targets, monkeypatch):
+    """A meta tensor has no values, so reading one raises, as does mixing it with the host's."""
+    monkeypatch.setattr(Feed, "_fits", lambda self: fits)
+    monkeypatch.setattr(
+        loop, "_optimizer", lambda network, _: torch.optim.SGD(network.parameters())
+    )
+    monkeypatch.setattr(torch, "autocast", lambda *_: contextlib.nullcontext())
+    ours = trainer("meta", balance_classes=True)
+    train = Feed(PIXELS, targets, np.arange(44), torch.device("meta"))
+    outputs, seen = ours.steps(train, np.arange(44))
+    assert outputs.is_meta and seen.is_meta and outputs.shape == (44, 2)
+    assert all(p.grad.is_meta for p in ours.network.parameters())
+    assert next(train.batches(8))[0].is_contiguous(memory_format=torch.channels_last)
+    with pytest.raises(RuntimeError, match="meta"):
+        outputs.sum().item()
 
 
 def test_the_network_starts_as_in_keras():

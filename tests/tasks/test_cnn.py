@@ -11,10 +11,10 @@ from torchvision import datasets
 from labrun.config.composing import compose
 from labrun.data.images import prepared
 from labrun.errors import DataError, LabrunError
-from labrun.models.networks import classifier, stored
+from labrun.models.networks import fitting, stored
 from labrun.models.networks.config import ConvNet
 from labrun.progress import Progress
-from labrun.tasks.cnn.training import Experiment
+from labrun.tasks.cnn.experiment import Experiment
 from tests.support import free_port, result_of
 
 TINY = [
@@ -89,7 +89,7 @@ def test_the_digits_recipe_reaches_98_percent():
 
 
 def test_an_interrupted_training_resumes_to_the_same_result(pictures, monkeypatch):
-    monkeypatch.setattr(classifier, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(fitting, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     settings = [
         "train.epochs=6",
         "train.optimizer=adam",
@@ -108,7 +108,7 @@ def test_an_interrupted_training_resumes_to_the_same_result(pictures, monkeypatc
 
 
 def test_a_checkpoint_is_not_used_after_a_change_of_code(pictures, tmp_path, monkeypatch):
-    monkeypatch.setattr(classifier, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(fitting, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "my_layers.py").write_text("WIDTH = 1")
     (tmp_path / "my_network.py").write_text(

@@ -6,7 +6,7 @@ from PIL import Image
 
 from labrun.config.composing import compose
 from labrun.errors import DataError
-from labrun.models.networks.classifier import NetworkClassifier
+from labrun.models.networks.fitting import Runtime
 from labrun.progress import Progress
 from tests.support import result_of
 from tests.tasks.test_cnn import TINY
@@ -29,13 +29,13 @@ def folder(tmp_path):
 @pytest.fixture
 def fits(monkeypatch):
     """Each fit's training and validation rows. In name order, 0-5 are test and 18-21 are val."""
-    seen, fit = [], NetworkClassifier.fit
+    seen, fit = [], Runtime.fit
 
-    def record(self, X, y, *, rows, validation_rows, **others):
+    def record(self, build, pixels, targets, rows, validation_rows, *others):
         seen.append((set(rows), set(() if validation_rows is None else validation_rows)))
-        return fit(self, X, y, rows=rows, validation_rows=validation_rows, **others)
+        return fit(self, build, pixels, targets, rows, validation_rows, *others)
 
-    monkeypatch.setattr(NetworkClassifier, "fit", record)
+    monkeypatch.setattr(Runtime, "fit", record)
     return seen
 
 

@@ -25,7 +25,7 @@ def contact_sheet(
     def draw(axes: Axes) -> None:
         for number, (picture, lines) in enumerate(zip(pictures, captions, strict=True)):
             x, y = number % columns * _CELL_WIDTH, number // columns * _CELL_HEIGHT
-            axes.imshow(picture.clip(0, 1), extent=(x, x + 1, y + 1, y), interpolation="nearest")
+            axes.imshow(picture.clip(0, 1), extent=(x, x + 1, y + 1, y))
             text = "\n".join(
                 line if len(line) <= _LONGEST_LINE else "…" + line[1 - _LONGEST_LINE :]
                 for line in lines

@@ -71,7 +71,7 @@ class LocalPool:
         if self._threads < threads or count > len(self._workers):
             _stop(self._workers, False)
             self._threads = max(cores.available() // count, threads)
-            self._workers += [self._new_worker() for _ in range(count)]
+            self._workers += [self._new_worker(slot, count) for slot in range(count)]
         free: queue.SimpleQueue[int] = queue.SimpleQueue()
         for slot in range(count):
             free.put(slot)
@@ -85,7 +85,7 @@ class LocalPool:
                 outcome.return_value = LabrunError(f"Its process died. {describe(error)}")
                 with suppress(IndexError):  # the pool was stopped
                     self._workers[slot].shutdown(kill_workers=True)
-                    self._workers[slot] = self._new_worker()
+                    self._workers[slot] = self._new_worker(slot, count)
             free.put(slot)
             progress.advance()
             return job[0], outcome
@@ -98,13 +98,15 @@ class LocalPool:
                 _stop(self._workers, True)
                 raise
 
-    def _new_worker(self) -> ProcessPoolExecutor:
+    def _new_worker(self, slot: int, count: int) -> ProcessPoolExecutor:
+        """LABRUN_WORKER lets a task take its share of what else there is, such as GPUs."""
+        limits = dict.fromkeys(_THREAD_LIMITS, str(self._threads))
         return ProcessPoolExecutor(
             1,
             timeout=_IDLE_SECONDS,
             initializer=_start_worker,
             initargs=(self._application, Singleton.get_state(), os.getpid()),
-            env=dict.fromkeys(_THREAD_LIMITS, str(self._threads)),
+            env={**limits, "LABRUN_WORKER": f"{slot}/{count}"},
         )
 
 

@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
-from labrun.data.folds import Part
+from labrun.data.folds import Part, Rows
 from labrun.data.samples import Rejection, drawn
 from labrun.data.source import Source
 
@@ -19,10 +22,22 @@ class Picture:
 
     number: int
     name: str
-    label: str
+    label: str | float
     part: Part
     content: Path | np.ndarray
     checksum: str
+    group: str = ""
+    """Pictures of one group, such as a specimen, stay on one side of a split."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str
+    unit: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
 
 
 @dataclass(frozen=True)
@@ -31,12 +46,26 @@ class ImageCollection:
     source: Source
     pictures: list[Picture]
     rejections: tuple[Rejection, ...] = ()
+    quantity: Quantity | None = None
+    """What the labels measure, if they are numbers and not classes."""
 
     def draw(self, count: int | None, seed: int) -> Self:
         if count is None:
             return self
         positions = drawn(len(self.pictures), count, seed, "dataset.n_rows")
         return replace(self, pictures=[self.pictures[position] for position in positions])
+
+
+def rows_of(pictures: list[Picture], copies: np.ndarray, classes: np.ndarray | None) -> Rows:
+    """Return rows to split, in which a picture stays with its group and with its copies."""
+    parts, count = np.array([picture.part for picture in pictures]), len(pictures)
+    named = pd.factorize(pd.Series([picture.group or None for picture in pictures]))[0]
+    if not (known := named >= 0).any():
+        return Rows(copies, classes, parts=parts)
+    ends = copies[known], count + named[known]
+    links = coo_array((np.ones(known.sum()), ends), (2 * count, 2 * count))
+    groups = pd.factorize(connected_components(links)[1][copies])[0]
+    return Rows(groups, classes, groups, parts=parts)
 
 
 def pictures_of_arrays(

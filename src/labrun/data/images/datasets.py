@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from labrun.data.datasets import Dataset, TableDataset
+from labrun.data.images.config import FolderConfig
+from labrun.errors import ConfigError
 
 if TYPE_CHECKING:
     from labrun.data.images.collection import ImageCollection
@@ -58,13 +60,15 @@ class PublishedImages(ImageDataset):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ImageFolder(ImageDataset):
-    path: str
+class ImageFolder(FolderConfig, ImageDataset):
+    def __post_init__(self) -> None:
+        if not self.labels and (self.target or self.image or self.kind == "regression"):
+            raise ConfigError("Name the table that has the pictures' labels: dataset.labels=FILE.")
 
     def images(self) -> ImageCollection:
         from labrun.data.images.folder import read_folder
 
-        return read_folder(self.path)
+        return read_folder(self)
 
     def files_checksum(self) -> str:
         return self.images().source.sha256

@@ -107,7 +107,9 @@ def _only_page(tiff: tifffile.TiffFile) -> tifffile.TiffPage:
 
 
 def _as_rgb(image: Image.Image) -> np.ndarray:
-    return np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+    """Grey stays one channel, which is a third of the work."""
+    opaque = "L" if image.mode == "L" else "RGB"
+    return np.asarray(image.convert("RGBA" if image.has_transparency_data else opaque))
 
 
 def _upright(samples: np.ndarray, orientation: object) -> np.ndarray:

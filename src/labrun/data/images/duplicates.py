@@ -5,11 +5,12 @@ thumbnails are compared with strong detail capped, which gives faint detail an e
 """
 
 import numpy as np
-from PIL import Image
 from scipy.fft import dctn
 from scipy.ndimage import uniform_filter
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+
+from labrun.data.images.pixels import resize
 
 SIDE = 20
 
@@ -26,13 +27,7 @@ _LARGEST_BRIGHTENING, _LARGEST_DIFFERENCE, _NEARLY_WHITE = 60, 25, 240
 
 def thumbnail(rgb: np.ndarray) -> np.ndarray:
     """Shrink a whole picture of one channel or three, from 0 to 1, to 8-bit RGB."""
-    channels = [
-        Image.fromarray(channel.astype(np.float32)).resize((SIDE, SIDE), Image.Resampling.BILINEAR)
-        for channel in np.moveaxis(rgb, 2, 0)
-    ]
-    return np.broadcast_to(
-        np.rint(255 * np.dstack([*map(np.asarray, channels)])), (SIDE, SIDE, 3)
-    ).astype(np.uint8)
+    return np.broadcast_to(np.rint(255 * resize(rgb, SIDE)), (SIDE, SIDE, 3)).astype(np.uint8)
 
 
 def join_near_copies(groups: np.ndarray, thumbnails: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 from skimage import exposure, transform, util
 
 from labrun.data.images.config import Preparation
@@ -75,12 +76,22 @@ def prepare(rgb: np.ndarray, settings: Preparation) -> np.ndarray:
     """Equalise the brightness of `Raster.on_white`, crop the central square and resize."""
     side = min(rgb.shape[:2])
     top, left = (rgb.shape[0] - side) // 2, (rgb.shape[1] - side) // 2
-    square = np.s_[top : top + side, left : left + side]
+    square = np.s_[top : top + side, left : left + side] if settings.crop else np.s_[:, :]
     cropped = rgb[square]
     if settings.equalize:
         # Changing V at fixed hue and saturation only scales a pixel, so HSV is never formed.
         value = np.maximum.reduce([rgb[..., channel] for channel in range(rgb.shape[2])])
         before, after = value[square][..., None], exposure.equalize_hist(value)[square][..., None]
         cropped = after * np.divide(cropped, before, out=np.ones_like(cropped), where=before > 0)
-    resized = transform.resize(cropped, (settings.size, settings.size))
-    return np.broadcast_to(resized, (settings.size, settings.size, 3)).astype(np.float32)
+    shape = settings.side, settings.side
+    # The notebook's resizing is kept for its crop. Pillow's is many times faster.
+    resized = transform.resize(cropped, shape) if settings.crop else resize(cropped, settings.side)
+    return np.broadcast_to(resized, (*shape, 3)).astype(np.float32, order="C")
+
+
+def resize(rgb: np.ndarray, side: int) -> np.ndarray:
+    channels = [
+        Image.fromarray(channel.astype(np.float32)).resize((side, side), Image.Resampling.BILINEAR)
+        for channel in np.moveaxis(rgb, 2, 0)
+    ]
+    return np.dstack([*map(np.asarray, channels)])

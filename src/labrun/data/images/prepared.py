@@ -14,7 +14,7 @@ from labrun import cores
 from labrun.data.cache import Arrays, cache_folder, cached
 from labrun.data.folds import Rows
 from labrun.data.images import decoding, duplicates, pixels
-from labrun.data.images.collection import ImageCollection, Picture, array_checksum
+from labrun.data.images.collection import ImageCollection, Picture, array_checksum, rows_of
 from labrun.data.images.config import Preparation
 from labrun.data.images.pixels import Range, Raster
 from labrun.data.samples import Rejection
@@ -26,24 +26,45 @@ _MOST_BYTES_IN_MEMORY = 500_000_000
 
 
 @dataclass(frozen=True)
+class LazyPixels:
+    """Prepares pictures again whenever they are indexed, and so takes no memory or disk."""
+
+    pictures: list[Picture]
+    settings: Preparation
+    ranges: Mapping[str, Range]
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        rasters = (_raster(self.pictures[row]) for row in rows)
+        whole = (raster.on_white(raster.sample_range(self.ranges)) for raster in rasters)
+        return np.stack([pixels.prepare(rgb, self.settings) for rgb in whole])
+
+
+@dataclass(frozen=True)
 class PreparedImages:
     """`pixels` is indexed by picture, row, column and colour, and may be mapped from disk."""
 
-    pixels: np.ndarray
+    pixels: np.ndarray | LazyPixels
     pictures: list[Picture]
     rows: Rows
+    copies: np.ndarray
+    """One number for a picture and all its copies."""
     class_names: list[str]
     ranges: dict[str, Range]
     """The black and white that all pictures of a sample type were scaled by."""
     rejections: tuple[Rejection, ...]
+    settings_key: object
+    """What, beside a picture's content, decides its prepared pixels."""
 
 
 def prepare_images(
-    collection: ImageCollection, settings: Preparation, advance: Callable[[], None]
+    collection: ImageCollection,
+    settings: Preparation,
+    advance: Callable[[], None],
+    keep_pixels: bool = True,
 ) -> PreparedImages:
     """Prepare every picture, on all cores, and set aside those that cannot be read."""
     pictures = collection.pictures
-    prepared = _allocate((len(pictures), settings.size, settings.size, 3))
+    prepared = _allocate((len(pictures) if keep_pixels else 0, settings.side, settings.side, 3))
     thumbnails = np.empty((len(pictures), duplicates.SIDE, duplicates.SIDE, 3), np.uint8)
     checksums = np.empty(len(pictures), object)
     scales: dict[int, tuple[str, Range]] = {}
@@ -52,17 +73,17 @@ def prepare_images(
 
     def work(start: int, ranges: Mapping[str, Range]) -> None:
         batch = slice(start, start + size)
-        key = [picture.checksum for picture in pictures[batch]], settings, ranges, _code_version()
+        arguments = settings, ranges, keep_pixels
+        key = [picture.checksum for picture in pictures[batch]], arguments, _code_version()
         try:
-            arrays = cached("images", key, lambda: _prepare(pictures[batch], settings, ranges))
+            arrays = cached("images", key, lambda: _prepare(pictures[batch], *arguments))
         except DataError as error:
             problems[start] = str(error)
             return
-        prepared[batch] = arrays["pixels"]
+        if keep_pixels:
+            prepared[batch] = arrays["pixels"]
         if not ranges:
-            thumbnails[batch] = arrays["thumbnails"]
-            # Judged after preparation, a picture is itself in any lossless format.
-            checksums[batch] = [*map(array_checksum, np.rint(255 * prepared[batch]).astype("u1"))]
+            thumbnails[batch], checksums[batch] = arrays["thumbnails"], arrays["checksums"]
             scales[start] = str(arrays["sample_type"]), tuple(arrays["range"].tolist())
 
     def first_pass(start: int) -> None:
@@ -75,43 +96,59 @@ def prepare_images(
     ranges: dict[str, Range] = {}
     for _, (kind, own) in sorted({} if settings.equalize else scales.items()):
         ranges[kind] = pixels.widest(own, ranges.get(kind, own))
-    narrow = [start for start, (kind, own) in scales.items() if ranges.get(kind, own) != own]
-    cores.thread_map(lambda start: work(start, ranges), narrow)
 
     kept = [position for position in range(len(pictures)) if position not in problems]
-    for new, old in enumerate(kept):
-        if new != old:
-            prepared[new] = prepared[old]
     usable = [pictures[position] for position in kept]
+    if keep_pixels:
+        narrow = [start for start, (kind, own) in scales.items() if ranges.get(kind, own) != own]
+        cores.thread_map(lambda start: work(start, ranges), narrow)
+        for new, old in enumerate(kept):
+            if new != old:
+                prepared[new] = prepared[old]
     rejected = [(pictures[at].number, pictures[at].name, problems[at]) for at in sorted(problems)]
     classes, class_names = pd.factorize(pd.Series([p.label for p in usable]), sort=True)
-    groups = _groups(usable, checksums[kept], thumbnails[kept])
-    rows = Rows(groups, classes, parts=np.array([picture.part for picture in usable]))
-    rejections = (*collection.rejections, *rejected)
-    return PreparedImages(prepared[: len(kept)], usable, rows, [*class_names], ranges, rejections)
+    copies = _copies(usable, checksums[kept], thumbnails[kept])
+    return PreparedImages(
+        prepared[: len(kept)] if keep_pixels else LazyPixels(usable, settings, ranges),
+        usable,
+        rows_of(usable, copies, None if collection.quantity else classes),
+        copies,
+        [] if collection.quantity else [*class_names],
+        ranges,
+        (*collection.rejections, *rejected),
+        (settings, ranges, _code_version()),
+    )
 
 
-def _prepare(batch: list[Picture], settings: Preparation, ranges: Mapping[str, Range]) -> Arrays:
+def _prepare(
+    batch: list[Picture], settings: Preparation, ranges: Mapping[str, Range], keep_pixels: bool
+) -> Arrays:
     """A batch is one file, or arrays of one data set, so it has one sample type and range."""
-    prepared, thumbnails = [], []
-    for content in (picture.content for picture in batch):
-        if isinstance(content, Path):
-            raster = decoding.decode(content)
-        else:
-            raster = Raster(content, stated_range=(0, 255 if content.dtype == np.uint8 else 1))
+    kept, thumbnails, checksums = [], [], []
+    for raster in map(_raster, batch):
         sample_range = raster.sample_range(ranges)
         rgb = raster.on_white(sample_range)
-        prepared.append(pixels.prepare(rgb, settings))
+        prepared = pixels.prepare(rgb, settings)
+        kept += [prepared] if keep_pixels else []
         thumbnails.append(duplicates.thumbnail(rgb))
+        # Judged after preparation, a picture is itself in any lossless format.
+        checksums.append(array_checksum(np.rint(255 * prepared).astype("u1")))
     return {
-        "pixels": np.stack(prepared),
+        "pixels": np.array(kept),
         "thumbnails": np.stack(thumbnails),
+        "checksums": np.array(checksums),
         "sample_type": np.array(raster.sample_type),
         "range": np.array(sample_range),
     }
 
 
-def _groups(pictures: list[Picture], checksums: np.ndarray, thumbnails: np.ndarray) -> np.ndarray:
+def _raster(picture: Picture) -> Raster:
+    if isinstance(content := picture.content, Path):
+        return decoding.decode(content)
+    return Raster(content, stated_range=(0, 255 if content.dtype == np.uint8 else 1))
+
+
+def _copies(pictures: list[Picture], checksums: np.ndarray, thumbnails: np.ndarray) -> np.ndarray:
     """Number the pictures in order, with one number for a picture and all its copies."""
     exact = pd.factorize(checksums)[0]
     if len(exact) < 2:

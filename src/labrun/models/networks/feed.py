@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 
+from labrun.models.networks.devices import free_memory
+
 Batch = tuple[torch.Tensor, torch.Tensor]
 Augment = Callable[[torch.Tensor], torch.Tensor]
 
@@ -15,13 +17,13 @@ class Feed:
     """The chosen rows of `pixels`, which is indexed by picture, row, column and colour.
 
     They stay on a GPU when they fit. Otherwise a batch is read only when it is due, so `pixels`
-    may be a mapped file that is larger than memory.
+    may be a mapped file that is larger than memory. `targets` holds class numbers, or floats.
     """
 
     def __init__(
         self,
         pixels: np.ndarray,
-        classes: np.ndarray,
+        targets: np.ndarray,
         rows: np.ndarray,
         device: torch.device,
         augment: Augment | None = None,
@@ -29,9 +31,15 @@ class Feed:
         self.device = device
         self.pixels_per_picture = pixels.shape[1] * pixels.shape[2]
         self._pixels, self._rows, self._augment = pixels, rows, augment
-        self._classes = torch.as_tensor(classes[rows], dtype=torch.int64, device=device)
+        kind = torch.float32 if targets.dtype.kind == "f" else torch.int64
+        self.targets = torch.as_tensor(targets[rows], dtype=kind, device=device)
+        self.class_weights = None
+        if kind == torch.int64:
+            counts = np.bincount(targets[rows])
+            weights = len(rows) / np.count_nonzero(counts) / counts.clip(1)
+            self.class_weights = torch.as_tensor(weights, dtype=torch.float32, device=device)
         self._resident = None
-        if device.type == "cuda" and not augment and self._fits():
+        if device.type != "cpu" and not augment and self._fits():
             self._resident = torch.empty((len(rows), *pixels.shape[1:]), device=device)
             for start in range(0, len(rows), 1024):
                 part = slice(start, start + 1024)
@@ -52,7 +60,7 @@ class Feed:
                 pictures = self._from_host(order[start:stop])
             else:
                 pictures = self._resident[chosen].permute(0, 3, 1, 2)
-            yield pictures, self._classes[chosen]
+            yield pictures, self.targets[chosen]
 
     def _from_host(self, positions: np.ndarray) -> torch.Tensor:
         # The permutation is a view, so channels stay last in memory, where convolution is fastest.
@@ -64,8 +72,8 @@ class Feed:
                 picture.copy_(self._augment(picture))
         if self.device.type == "cuda":
             return pictures.pin_memory().to(self.device, non_blocking=True)
-        return pictures
+        return pictures.to(self.device)
 
     def _fits(self) -> bool:
-        free, _ = torch.cuda.mem_get_info()
-        return len(self._rows) * self._pixels[0].nbytes < _SHARE_OF_FREE_GPU_MEMORY * free
+        needed = len(self._rows) * self._pixels[0].nbytes
+        return needed < _SHARE_OF_FREE_GPU_MEMORY * free_memory(self.device)

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,11 @@ class Trainer:
     def __init__(self, network: nn.Module, settings: Any, device: torch.device, seed: int) -> None:
         self.network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.history: list[dict[str, float]] = []
+        self.resumed_after = 0
+        self._forward: Callable[..., torch.Tensor] = self.network
+        if settings.compile:
+            mode = "reduce-overhead" if device.type == "cuda" else None  # CUDA graphs
+            self._forward = torch.compile(self.network, mode=mode)
         self._settings = settings
         self._seed = seed
         self._optimizer = _optimizer(self.network, settings)
@@ -45,7 +50,7 @@ class Trainer:
                 break
             metrics = self._train_epoch(train)
             if validation:
-                metrics["val/loss"], metrics["val/accuracy"] = evaluate(self.network, validation)
+                metrics |= scores_of(*outputs_of(self.network, validation), "val")
             self.history.append(metrics)
             if patience and self.best_epoch == len(self.history):
                 self._best_weights = copy.deepcopy(self.network.state_dict())
@@ -70,6 +75,22 @@ class Trainer:
         self.network.load_state_dict(state["network"])
         self._optimizer.load_state_dict(state["optimizer"])
         self._best_weights, self.history = state["best"], state["history"]
+        self.resumed_after = len(self.history)
+
+    def steps(self, train: Feed, order: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+        """Take an epoch's steps, and return its outputs and targets. Nothing waits for the GPU."""
+        self.network.train()
+        weights = train.class_weights if self._settings.balance_classes else None
+        seen = []
+        for pictures, targets in train.batches(self._settings.batch_size, order):
+            self._optimizer.zero_grad()
+            with torch.autocast(train.device.type, torch.bfloat16, self._bfloat16):
+                outputs = self._forward(pictures).float()
+            _loss(outputs, targets, weights).backward()
+            self._optimizer.step()
+            seen.append((outputs.detach().clone(), targets))  # a CUDA graph reuses its outputs
+        all_outputs, all_targets = zip(*seen, strict=True)
+        return torch.cat(all_outputs), torch.cat(all_targets)
 
     def _train_epoch(self, train: Feed) -> dict[str, float]:
         settings, done = self._settings, len(self.history)
@@ -77,23 +98,10 @@ class Trainer:
         torch.manual_seed(int(rng.integers(2**62)))
         for group in self._optimizer.param_groups:
             group["lr"] = settings.lr * _SCHEDULES[settings.schedule](done / settings.epochs)
-        self.network.train()
-        # The totals stay on the device, so that the host waits for it only once an epoch.
-        loss_sum = torch.zeros((), device=train.device)
-        correct = torch.zeros((), dtype=torch.int64, device=train.device)
-        for pictures, classes in train.batches(settings.batch_size, rng.permutation(len(train))):
-            self._optimizer.zero_grad()
-            with torch.autocast(train.device.type, torch.bfloat16, self._bfloat16):
-                logits = self.network(pictures)
-            loss = nn.functional.cross_entropy(logits.float(), classes)
-            loss.backward()
-            self._optimizer.step()
-            loss_sum.add_(loss.detach(), alpha=len(classes))
-            correct.add_((logits.argmax(dim=1) == classes).sum())
-        mean_loss = loss_sum.item() / len(train)
-        if not math.isfinite(mean_loss):
+        metrics = scores_of(*self.steps(train, rng.permutation(len(train))), "train")
+        if not math.isfinite(metrics["train/loss"]):
             raise DataError(f"The loss diverged in epoch {done + 1}. Try a lower train.lr.")
-        return {"train/loss": mean_loss, "train/accuracy": correct.item() / len(train)}
+        return metrics
 
 
 def _optimizer(network: nn.Module, settings: Any) -> torch.optim.Optimizer:
@@ -104,16 +112,29 @@ def _optimizer(network: nn.Module, settings: Any) -> torch.optim.Optimizer:
     return adam(network.parameters(), **shared)
 
 
+def _loss(
+    outputs: torch.Tensor, targets: torch.Tensor, class_weights: torch.Tensor | None = None
+) -> torch.Tensor:
+    if targets.is_floating_point():
+        return nn.functional.mse_loss(outputs[:, 0], targets)
+    if class_weights is None:
+        return nn.functional.cross_entropy(outputs, targets)
+    # Given the weights, cross_entropy divides by their sum, which in a small batch undoes them.
+    losses = nn.functional.cross_entropy(outputs, targets, reduction="none")
+    return (losses * class_weights[targets]).mean()
+
+
 @torch.no_grad()
-def logits_of(network: nn.Module, feed: Feed) -> tuple[torch.Tensor, torch.Tensor]:
-    """Return the logits, in float32, and the true classes."""
+def outputs_of(network: nn.Module, feed: Feed) -> tuple[torch.Tensor, torch.Tensor]:
+    """Return the outputs, in float32, and the targets."""
     network.eval()
     size = max(_PIXELS_PER_EVALUATION_BATCH // feed.pixels_per_picture, 1)
-    logits, classes = zip(*((network(x), y) for x, y in feed.batches(size)), strict=True)
-    return torch.cat(logits), torch.cat(classes)
+    outputs, targets = zip(*((network(x), y) for x, y in feed.batches(size)), strict=True)
+    return torch.cat(outputs), torch.cat(targets)
 
 
-def evaluate(network: nn.Module, feed: Feed) -> tuple[float, float]:
-    logits, classes = logits_of(network, feed)
-    correct = (logits.argmax(dim=1) == classes).sum().item()
-    return nn.functional.cross_entropy(logits, classes).item(), correct / len(classes)
+def scores_of(outputs: torch.Tensor, targets: torch.Tensor, part: str) -> dict[str, float]:
+    scores = {f"{part}/loss": _loss(outputs, targets).item()}
+    if not targets.is_floating_point():
+        scores[f"{part}/accuracy"] = (outputs.argmax(dim=1) == targets).sum().item() / len(targets)
+    return scores

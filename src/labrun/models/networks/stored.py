@@ -8,18 +8,28 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 import torch
+from scipy.special import softmax
 
 from labrun import cores, schema
 from labrun.data.images import decoding, pixels
 from labrun.data.images.config import Preparation
 from labrun.data.images.folder import pictures_in
 from labrun.errors import ConfigError, DataError, SetupError
-from labrun.models.networks.classifier import probabilities
 from labrun.models.networks.config import Network
+from labrun.models.networks.fitting import outputs
 
 FORMAT_VERSION = 2
-_FILES_AT_ONCE = 256
+_FILES_AT_ONCE = 64
 _RANGES_OF_FORMAT_1 = {"uint16": (0, 65535)}
+
+
+@dataclass(frozen=True)
+class Regression:
+    """The prediction is `centre + spread * output`, and its 90% interval is `margin` either way."""
+
+    centre: float
+    spread: float
+    margin: float
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,7 @@ class ImagePredictor:
     classes: list[str]
     module: torch.nn.Module
     ranges: dict[str, pixels.Range]
+    regression: Regression | None = None
 
     loader_module: ClassVar[str] = __name__
     requirements: ClassVar[tuple[str, ...]] = (
@@ -42,24 +53,20 @@ class ImagePredictor:
     )
 
     def predict(self, model_input: Any, params: Any = None) -> np.ndarray:
-        return self.predict_proba(model_input).idxmax(axis="columns").to_numpy()
+        return self._answers_or_error(model_input).predicted.to_numpy()
 
     def predict_proba(self, files: Any) -> pd.DataFrame:
         """Return a row a file and a column a class."""
-        chances, problems = self._chances([Path(f) for f in np.asarray(files, object).ravel()])
-        if problem := next(filter(None, problems), None):
-            raise DataError(problem)
-        return chances
+        if self.regression:
+            raise ConfigError("This network predicts a number, so it has no probabilities.")
+        return self._answers_or_error(files).iloc[:, 1:].set_axis(self.classes, axis="columns")
 
     def describe(self, path: Path) -> pd.DataFrame:
         """Return a row for the picture, or for each picture in the folder."""
         if not (files := pictures_in(path) if path.is_dir() else {path.name: path}):
             raise DataError(f"{path} holds no pictures.")
-        chances, problems = self._chances(list(files.values()))
-        table = pd.DataFrame({"image": list(files)}).assign(
-            predicted=chances.idxmax(axis="columns")
-        )
-        return table.join(chances.rename(columns="p({})".format)).assign(problem=problems)
+        answers, problems = self._answers(list(files.values()))
+        return pd.DataFrame({"image": list(files)}).join(answers).assign(problem=problems)
 
     def get_raw_model(self) -> "ImagePredictor":
         return self
@@ -84,21 +91,35 @@ class ImagePredictor:
             "preparation": asdict(self.preparation),
             "classes": self.classes,
             "ranges": self.ranges,
+            "regression": self.regression and asdict(self.regression),
         }
         (folder / "network.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
         torch.save(self.module.state_dict(), folder / "weights.pt")
 
-    def _chances(self, files: list[Path]) -> tuple[pd.DataFrame, list[str]]:
-        """Return the probabilities of the files that can be read, and what is wrong with each."""
-        answers: list[np.ndarray] = []
+    def _answers_or_error(self, files: Any) -> pd.DataFrame:
+        answers, problems = self._answers([Path(f) for f in np.asarray(files, object).ravel()])
+        if problem := next(filter(None, problems), None):
+            raise DataError(problem)
+        return answers
+
+    def _answers(self, files: list[Path]) -> tuple[pd.DataFrame, list[str]]:
+        """Return a row for each file that can be read, and what is wrong with each file."""
+        parts = [np.empty((0, len(self.classes) or 1))]
         problems: list[str] = []
         for start in range(0, len(files), _FILES_AT_ONCE):
             batch = cores.thread_map(self._prepared, files[start : start + _FILES_AT_ONCE])
             problems += [item if isinstance(item, str) else "" for item in batch]
             if pictures := [item for item in batch if not isinstance(item, str)]:
-                answers += list(probabilities(self.module, np.stack(pictures)))
+                parts.append(outputs(self.module, np.stack(pictures)))
+        values = np.concatenate(parts)
         read = [position for position, problem in enumerate(problems) if not problem]
-        return pd.DataFrame(answers, read, self.classes, float), problems
+        if scale := self.regression:
+            predicted = scale.centre + scale.spread * values[:, 0]
+            ends = {"lower_90": predicted - scale.margin, "upper_90": predicted + scale.margin}
+            return pd.DataFrame({"predicted": predicted, **ends}, read), problems
+        chances = pd.DataFrame(softmax(values, axis=1), read, map("p({})".format, self.classes))
+        chances.insert(0, "predicted", np.array(self.classes, object)[values.argmax(axis=1)])
+        return chances, problems
 
     def _prepared(self, file: Path) -> np.ndarray | str:
         try:
@@ -106,6 +127,10 @@ class ImagePredictor:
         except DataError as error:
             return f"Cannot use {file}: {error}."
         return pixels.prepare(raster.on_white(raster.sample_range(self.ranges)), self.preparation)
+
+
+class PretrainedPredictor(ImagePredictor):
+    requirements = (*ImagePredictor.requirements, "timm")
 
 
 def _load_pyfunc(folder: str) -> ImagePredictor:
@@ -122,11 +147,12 @@ def _load_pyfunc(folder: str) -> ImagePredictor:
             f"script or the folder that trained it. {error}"
         ) from error
     preparation = Preparation(**description["preparation"])
-    module = network.build(preparation.size, len(classes))
+    module = network.build(preparation.side, len(classes) or 1)
     weights = torch.load(Path(folder, "weights.pt"), "cpu", weights_only=True)
     try:
         module.load_state_dict(weights)
     except RuntimeError as error:
         raise SetupError(f"The layers of {name} have changed since it was stored.") from error
     ranges = description.get("ranges", _RANGES_OF_FORMAT_1)
-    return ImagePredictor(network, preparation, classes, module, ranges)
+    regression = Regression(**scale) if (scale := description.get("regression")) else None
+    return ImagePredictor(network, preparation, classes, module, ranges, regression)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from labrun.data.images.config import Preparation
 from labrun.data.images.datasets import ImageDataset
 from labrun.data.splits import Split
-from labrun.errors import SetupError
+from labrun.errors import ConfigError, SetupError
 from labrun.explain.config import Sampling
-from labrun.models.networks.config import Device, Network, Training
+from labrun.models.networks.config import Device, Network, Pretrained, Training
 from labrun.schema import Seed
 
 
@@ -24,8 +24,14 @@ class ImageConfig:
     device: Device
 
     def __post_init__(self) -> None:
-        self.model.check(self.prepare.size, self.train.batch_size)
-        if not all(map(importlib.util.find_spec, ("torch", "torchvision", "skimage"))):
+        is_pretrained = isinstance(self.model, Pretrained)
+        if self.prepare.size:
+            self.model.check(self.prepare.size, self.train.batch_size)
+        elif not is_pretrained:
+            raise ConfigError("prepare.size needs a number: only model=pretrained has its own.")
+        needed = "torch", "torchvision", "skimage", *["timm"] * is_pretrained
+        if missing := [name for name in needed if not importlib.util.find_spec(name)]:
             raise SetupError(
-                'task=cnn needs PyTorch: install labrun\'s extra, as in pip install ".[torch]".'
+                f"task=cnn needs PyTorch and its companions, and {missing[0]} is missing: "
+                'install labrun\'s extra, as in pip install ".[torch]".'
             )

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from labrun import cores
+from labrun import cores, paths
+from labrun.data.source import checksum, digest
+from labrun.models.networks.config import Pretrained
 from labrun.progress import Progress
 from labrun.result import Result
 from labrun.tasks.base import Task
@@ -23,7 +25,17 @@ class ImageTask(ImageConfig, Task):
         return validate(self, progress)
 
     def threads(self) -> int:
-        return self.train.threads or cores.available()
+        """A sweep on several GPUs runs a job on each, so they divide the cores."""
+        if self.train.threads or self.device in ("cpu", "mps"):
+            return self.train.threads or cores.available()
+        import torch
+
+        return max(cores.available() // max(torch.cuda.device_count(), 1), 1)
 
     def files_checksum(self) -> str:
-        return self.dataset.files_checksum()
+        pictures = self.dataset.files_checksum()
+        if not isinstance(self.model, Pretrained):
+            return pictures
+        local = paths.absolute(self.model.name.removeprefix("local-dir:"))
+        files = [file for file in (local, *sorted(local.glob("*"))) if file.is_file()]
+        return digest([pictures, *map(checksum, files)])
