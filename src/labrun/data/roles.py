@@ -61,6 +61,8 @@ def with_heading(table: pd.DataFrame) -> pd.DataFrame:
 def _formula_shares(cells: pd.Series) -> tuple[float, float]:
     """Return the shares of the cells that read as a formula, and as one of several elements."""
     sample = _sample(cells)
+    if not any(isinstance(cell, str) and re.search(r"[^-+.,\deE]", cell) for cell in sample):
+        return 0.0, 0.0  # numbers, which it would take long to refuse one by one
     sizes = np.array(
         [len(amounts) for amounts in Compositions.read(sample, Reading(True, True)).amounts] or [0]
     )

@@ -102,15 +102,8 @@ def _parse(
 ) -> tuple[np.ndarray, dict[int, Numeral], NumberFormat]:
     """Return the numbers as typed, the cells that needed parsing, and the decimal mark."""
     style, texts = earlier or NumberFormat(), [cell for cell in cells if type(cell) is str]
-    dotted = [text for text in texts if "." in text]
-    may_be_grouped = dotted and all(is_grouped(text, ",") for text in dotted)
-    if set(map(type, cells)) <= {int, float, str} and not may_be_grouped:
-        try:
-            if "_" not in "".join(texts):  # Python would read 1_0
-                mark = style.decimal_mark or ("." if dotted else "")
-                return cells.astype(float), {}, replace(style, decimal_mark=mark)
-        except ValueError:
-            pass
+    if set(map(type, cells)) <= {int, float, str} and (plain := _plain(cells, texts)):
+        return plain[0], {}, replace(style, decimal_mark=style.decimal_mark or plain[1])
     typed = np.array([cell if type(cell) in (int, float) else np.nan for cell in cells], float)
     numerals = {i: n for i in np.flatnonzero(np.isnan(typed)).tolist() if (n := numeral(cells[i]))}
     digits = [cell.digits for cell in numerals.values()]
@@ -123,6 +116,22 @@ def _parse(
         grouped = any(is_grouped(text, mark) for text in digits)
         style = replace(style, decimal_mark=mark, has_thousands=grouped)
     return typed, numerals, style
+
+
+def _plain(cells: np.ndarray, texts: list[str]) -> tuple[np.ndarray, str] | None:
+    """Read quickly a column that has nothing but bare numbers with one evident decimal mark."""
+    characters = "".join(texts)
+    mark = "".join(each for each in ".," if each in characters)
+    if len(mark) > 1 or "_" in characters:  # Python would read 1_0
+        return None
+    if mark and not any(evident_mark(text) == mark for text in texts):
+        return None
+    if mark == ",":
+        cells = np.array([c.replace(",", ".") if type(c) is str else c for c in cells], object)
+    try:
+        return cells.astype(float), mark
+    except ValueError:
+        return None
 
 
 def _unit(heading: str, numerals: dict[int, Numeral], counts: np.ndarray) -> str:
