@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.config.overrides import written
 from labrun.data.datasets import UserTable
 from labrun.materials.config import Features

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labrun.config.job import compose
+from labrun.config.composing import compose
 from labrun.errors import DataError
 from tests.data.support import experiment, prepared
 
@@ -40,6 +40,8 @@ SHUFFLED = ROWS * 17 % 40
         ("Rep #", ROWS % 3),
         ("trial", list("abcd") * 10),
         ("Specimen", [f"S{n // 4}" for n in ROWS]),
+        ("Bezeichnung", [f"AB-{n // 2:03}" for n in ROWS]),
+        ("place", experiment().y.rank()),
         ("y_err", ROWS % 7 / 10),
     ],
 )
@@ -60,6 +62,8 @@ def test_ids_dates_and_counters_are_left_out(heading, cells):
         ("anneal", ROWS * 10 + 300),
         ("melt index", ROWS % 6 + 1),
         ("run time", ROWS % 5),
+        ("blend", ["60/20/20", "20/20/60"] * 20),
+        ("ligand", [f"L{n % 10 + 1}" for n in ROWS]),
         ("steel", ["316L", "304L"] * 20),
         ("alcohol", ["1 butanol", "2 propanol", "1 butanol", "1 octanol"] * 10),
     ],
@@ -73,6 +77,11 @@ def test_rows_of_one_sample_are_twins():
     names = [f"S{n // 4}" if n % 2 else f"s{n // 4} " for n in ROWS]
     named = prepared(experiment().assign(**{"Mix Name": names}))
     assert named.samples.rows().groups.tolist() == (ROWS // 4).tolist()
+    for heading, ignore in (("Code", []), ("sample", ["sample"])):
+        coded = prepared(
+            experiment().assign(**{heading: [f"S{n // 2}" for n in ROWS]}), ignore=ignore
+        )
+        assert len(set(coded.samples.rows().groups)) == 20
     repeated = pd.concat([experiment(12).assign(k=k, y=experiment(12, k).y) for k in (1, 2, 3)])
     assert prepared(repeated).samples.rows().groups.tolist() == list(range(12)) * 3
 
@@ -95,6 +104,7 @@ RESTATED = {
     "mistyped": lambda t: t.assign(c=mistyped(t.y)),
     "rounded ln": lambda t: t.assign(c=np.log(t.y).round(1)),
     "in another unit": lambda t: t.assign(c=mistyped((t.y * 145.038).round())),
+    "per cent of the best": lambda t: t.assign(c=(100 * t.y / t.y.max()).round()),
     "inverse": lambda t: t.assign(c=figures(1 / t.y, 2)),
     "sparse copy": lambda t: t.assign(c=t.y.round().where(t.index % 3 > 0)),
     "replicate": lambda t: t.assign(second=(t.y * (1 + (t.p - 21) / 1500)).round(2)),
@@ -127,6 +137,7 @@ ORDINARY = {
     "whole levels": lambda t: t.assign(b=t.b.round(), y=with_noise(4 * t.b.round(), 1)),
     "standards": lambda t: t.assign(c=t.index * 5, y=with_noise(t.index * 0.35 + 0.02, 0.004)),
     "replicated standards": lambda t: t.assign(c=t.index % 5 * 2, y=with_noise(t.index % 5 * 2, 0.1)),
+    "saturating curve": lambda t: t.assign(c=t.index * 5, y=with_noise(t.index**0.8, 0.01)),
     "precise line": lambda t: t.assign(y=with_noise(0.7 * t.a + 3, 0.3)),
     "weighted sum": lambda t: t.assign(y=(2 * t.p + 3 * t.q - t.r / 2).round(2)),
     "noisy sum": lambda t: t.assign(y=with_noise(t.p + t.q, 0.5)),

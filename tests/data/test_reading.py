@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from labrun.data.tables.numbers import read_measurements
 from labrun.data.tables.reader import read_table
 from labrun.errors import DataError
+from labrun.models import stored
 from tests.data.support import experiment, prepared
-from tests.support import result_of
+from tests.support import REFERENCE, result_of
 
 pytestmark = pytest.mark.usefixtures("fresh_project")
 nan = np.nan
@@ -122,6 +123,30 @@ def test_a_merged_title_and_merged_headings():
     book.save("t.xlsx")
     for expected in (["a"], ["y run 1"], []):
         assert list(read_table("t.xlsx", expected=expected)) == ["a", "b", "y run 1", "y run 2"]
+
+
+@pytest.mark.parametrize("ending", ["ods", "csv"])
+def test_a_group_named_once_for_its_rows(ending):
+    table = experiment(12).assign(batch=np.repeat(list("ABCD"), 3))
+    if ending == "ods":
+        table.set_index(["batch", "a"]).to_excel("t.ods")  # merges the batches
+        assert read_table("t.ods").batch.tolist() == table.batch.tolist()
+    else:
+        table.assign(batch=table.batch.drop_duplicates()).to_csv("t.csv", index=False)
+    families = prepared(Path(f"t.{ending}"), group="batch").samples.families
+    assert "".join(families) == "aaabbbcccddd"
+
+
+def test_a_model_of_format_1_predicts_as_it_did():
+    model = stored._load_pyfunc(REFERENCE / "model_1")
+    rows = [
+        ["NaCl", "2 bar", 300, "North"],
+        ["AmO2", "9 bar", 900, "x"],
+        ["Fe2O3", None, 350, "south"],
+    ]
+    answers = model.describe(pd.DataFrame(rows, columns=["formula", "bar", "T (K)", "lab"]))
+    expected = pd.read_json(REFERENCE / "model_1" / "answers.json", precise_float=True)
+    pd.testing.assert_frame_equal(answers[list(expected)].infer_objects(), expected)
 
 
 def test_formulas_that_were_never_calculated_stop_the_run():

@@ -11,12 +11,13 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from labrun.data.source import digest
+from labrun.paths import absolute
 
 Arrays = dict[str, np.ndarray]
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("LABRUN_CACHE") or user_cache_path("labrun")).expanduser()
+    return absolute(os.environ.get("LABRUN_CACHE") or user_cache_path("labrun"))
 
 
 @contextlib.contextmanager

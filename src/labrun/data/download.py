@@ -6,12 +6,13 @@ from pathlib import Path
 from labrun.data.cache import cache_folder
 from labrun.data.source import checksum
 from labrun.errors import DataError
+from labrun.paths import absolute
 
 
 def data_folders() -> list[Path]:
     """Return the folders where the user may have put built-in data, in order of precedence."""
-    named = [Path(folder).expanduser()] if (folder := os.environ.get("LABRUN_DATA")) else []
-    return [*named, Path("data").resolve()]
+    named = [absolute(folder)] if (folder := os.environ.get("LABRUN_DATA")) else []
+    return [*named, absolute("data")]
 
 
 def fetch(name: str, url: str, sha256: str) -> Path:

@@ -41,7 +41,8 @@ class Inputs:
         self, table: pd.DataFrame, headings: dict[str, str] | None = None
     ) -> tuple[pd.DataFrame, Problems]:
         """`headings` gives the table's own heading for a column, which may have another unit."""
-        columns, problems = {}, {}
+        columns = {}
+        problems: Problems = {}
         for each in self.representations:
             columns[each.name], found = each.read(table, (headings or {}).get(each.name, each.name))
             problems = found | problems

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from labrun.data import leaks, roles
+from labrun.data import labels, leaks, roles
 from labrun.data.config import UserTableConfig
 from labrun.data.formula import Formula
 from labrun.data.inputs import Inputs
@@ -130,7 +130,13 @@ class Layout:
         return values, answers, {row: (by_row[row], why) for row, why in reasons.items()} | problems
 
     def groups(self, table: pd.DataFrame) -> pd.Series | None:
-        return table[self.group].map(spelling) if self.group else None
+        if not self.group:
+            return None
+        groups = table[self.group].map(spelling)
+        given = groups[groups != ""]
+        # Merged cells, once saved as text, name each group in its first row only.
+        heads_blocks = groups.iloc[0] and given.is_unique and len(given) <= len(groups) / 2
+        return given.reindex(groups.index).ffill() if heads_blocks else groups
 
 
 def _read_columns(
@@ -162,9 +168,9 @@ def _chosen(
 ) -> list[str]:
     if dataset.inputs is None:
         others = [name for name in free if name != target and not headings.repeats(name, target)]
-        chosen = [name for name in others if roles.is_informative(table[name], name in numeric)]
+        chosen = [name for name in others if labels.is_informative(table[name], name in numeric)]
         if formula or len(chosen) > 1:  # a lone column of 1, 2, 3 is the x of a curve
-            chosen = [name for name in chosen if not roles.is_numbering(table[name])] or chosen[
+            chosen = [name for name in chosen if not labels.is_numbering(table[name])] or chosen[
                 : not formula
             ]
     else:

@@ -14,6 +14,7 @@ _SCALES: list[Callable[[np.ndarray], np.ndarray]] = [
 ]  # fmt: skip
 _FEWEST_RANKED, _MOST_ROWS = 20, 2_000
 _NEARLY_PREDICTS = 0.8
+_SLACK_OF_A_FIT = 1.25
 
 
 def is_target_again(column: pd.Series, target: pd.Series) -> bool:
@@ -21,7 +22,7 @@ def is_target_again(column: pd.Series, target: pd.Series) -> bool:
     x, y = _pairs(column, target)
     if len(x) < _FEWEST_RANKED or _rank_correlation(x, y) <= 0.9999:
         return False
-    return _is_copy(x, y) and (not _is_designed(x) or _is_designed(y))
+    return _is_rank(x, y) or (_is_copy(x, y) and (not _is_designed(x) or _is_designed(y)))
 
 
 def giveaways(inputs: pd.DataFrame, target: pd.Series, has_formulas: bool) -> dict[str, str]:
@@ -87,6 +88,13 @@ def _rank_correlation(x: np.ndarray, y: np.ndarray) -> float:
     return abs(np.corrcoef(pd.Series(x).rank(), pd.Series(y).rank())[0, 1])
 
 
+def _is_rank(x: np.ndarray, y: np.ndarray) -> bool:
+    """Standards in even steps give a smooth curve, where ranks give a ragged one."""
+    steps = np.diff(np.unique(y))
+    is_ragged = len(steps) > 1 and np.median(abs(np.diff(steps))) > 0.6 * np.median(steps)
+    return is_ragged and abs(np.corrcoef(x, pd.Series(y).rank())[0, 1]) > 0.9995
+
+
 def _is_designed(x: np.ndarray) -> bool:
     """Tell values that were chosen: each level equally often, or in even steps."""
     levels, counts = np.unique(x, return_counts=True)
@@ -105,31 +113,37 @@ def _is_setting(column: pd.Series) -> bool:
 def _is_copy(x: np.ndarray, y: np.ndarray) -> bool:
     """Tell whether x is y on a usual scale, but for rounding and a few typing errors."""
     x_error, y_error = rounding_error(x), rounding_error(y)
-    for scale in _SCALES:
-        with np.errstate(all="ignore"):
+    spread = np.subtract(*np.quantile(x, [0.9, 0.1]))
+    steps = np.diff(x[np.argsort(y)])
+    keeps_order = len(x) >= _FEWEST_RANKED and ((steps >= 0).all() or (steps <= 0).all())
+    with np.errstate(all="ignore"):
+        for scale in _SCALES:
             z, z_error = scale(y), abs(scale(y + y_error) - scale(y))
             if (rows := np.isfinite(z + z_error)).mean() < 0.8:
                 continue
             residuals, slope = line_residuals(z[rows], x[rows])
-            factor = np.sign(slope) * 10 ** np.round(np.log10(abs(slope)))
-            allowed = x_error[rows] + abs(slope) * z_error[rows]
+            errors = x_error[rows], abs(slope) * z_error[rows] + 1e-7 * abs(x[rows])
+            power_of_ten = np.sign(slope) * 10 ** np.round(np.log10(abs(slope)))
+            if _is_rounding((x - power_of_ten * z)[rows], *errors):
+                return True
             # Any line will do if the digits are many. If they are few, a real input fits one too.
-            spread = np.subtract(*np.quantile(x, [0.9, 0.1]))
-            is_precise = min(np.median(allowed), 1000 * np.median(abs(residuals))) < spread / 300
-            for misses in [(x - factor * z)[rows], *[residuals / 1.3] * int(is_precise)]:
-                size = abs(misses) / (allowed + 1e-7 * abs(x[rows]))
-                close, near = size <= 1.01, (size > 1.01) & (size < 2)
-                # Rounding spreads its errors evenly up to their limit. Noise does not.
-                exact = abs(misses[close]) <= 1.01 * abs(slope) * z_error[rows][close] + 1e-7 * abs(
-                    x[rows][close]
-                )
-                if (
-                    close.mean() >= 0.75
-                    and near.mean() <= 0.03
-                    and (exact.all() or size[close].mean() > 0.25)
-                ):
-                    return True
+            is_precise = np.median(sum(errors)) < spread / (40 if keeps_order else 300)
+            is_exact = np.median(abs(residuals)) < spread / 300_000
+            if (is_precise or is_exact) and _is_rounding(residuals / _SLACK_OF_A_FIT, *errors):
+                return True
     return False
+
+
+def _is_rounding(misses: np.ndarray, own_error: np.ndarray, target_error: np.ndarray) -> bool:
+    """Rounding spreads its errors evenly up to a limit, and typing errors lie far beyond it.
+
+    Noise has no such edge.
+    """
+    size = abs(misses) / (own_error + target_error)
+    within, just_beyond = size <= 1.01, (size > 1.01) & (size < 2)
+    if within.mean() < 0.75 or just_beyond.mean() > 0.03:
+        return False
+    return (abs(misses) <= 1.01 * target_error)[within].all() or size[within].mean() > 0.25
 
 
 def _is_code(x: pd.Series, y: pd.Series) -> bool:

@@ -64,16 +64,15 @@ def _error(values: np.ndarray) -> np.ndarray:
 def _agrees(expression: Expression, terms: np.ndarray, errors: np.ndarray, y: np.ndarray) -> bool:
     value = expression(terms)
     # How far the value moves when each term moves by its rounding error.
-    moves = [
-        abs(expression(terms + errors * (i == np.arange(len(terms)))[:, None]) - value)
-        for i in range(len(terms))
-    ]
-    rows = np.flatnonzero(np.isfinite(value + y + sum(moves)))
+    moves = sum(
+        abs(expression(terms + errors * one[:, None]) - value) for one in np.eye(len(terms))
+    )
+    rows = np.flatnonzero(np.isfinite(value + y + moves))
     rows = rows[np.unique(y[rows], return_index=True)[1]]  # a run of zeros proves nothing
     if len(rows) < FEWEST_ROWS + len(terms):
         return False
     residuals, slope = line_residuals(value[rows], y[rows])
-    allowed = (rounding_error(y) + abs(slope) * sum(moves))[rows]
+    allowed = (rounding_error(y) + abs(slope) * moves)[rows]
     spread = np.subtract(*np.quantile(y[rows], [0.75, 0.25]))
     close = abs(residuals) <= 1.2 * allowed + 1e-4 * abs(y[rows])
     # One term must not do all the work, with the others lost in its rounding.

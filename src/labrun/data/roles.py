@@ -1,12 +1,11 @@
 """What each column of a user's table is for, where there is just one reading."""
 
 import re
-from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from labrun.data.representations import spelling
+from labrun.data.labels import MOST_CATEGORIES, is_informative, is_numbering
 from labrun.data.tables import headings
 from labrun.data.tables.columns import columns_found, find_column, listed, plain_name
 from labrun.data.tables.numbers import Measurements, is_gap, read_measurements
@@ -16,15 +15,7 @@ from labrun.materials.formulas import Compositions, Reading
 _FORMULA_HEADINGS = ("formula", "composition", "components")
 
 _CELLS_SAMPLED = 300
-_MOST_CATEGORIES = 50
-_FEWEST_SAMPLES = 5
-_FEWEST_NUMBERED = 10
 _ERROR = re.compile(r"#[A-Z][A-Z/0_]+[!?]|Err:\d{3}")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"(\d{{4}}([-/.年])\d\d?([-/.月])\d\d?日?|\d\d?([-/.])\d\d?\4\d\d(\d\d)?|(19|20)\d\d-[01]\d"
-    rf"|(\d\d?[- ])?{_MONTH}[- ](\d\d?,? )?\d\d(\d\d)?|\d\d?[- ]{_MONTH})([ t]\d\d?:.*)?"
-)
 
 
 def formula_column(table: pd.DataFrame, typed: str | None) -> str | None:
@@ -107,73 +98,6 @@ def target_column(
     raise DataError(f"Name the column to predict with dataset.target. {columns_found(table)}")
 
 
-def is_informative(cells: pd.Series, is_numeric: bool) -> bool:
-    """Tell a measurement or category from an id, a name, a note, a date or a constant."""
-    heading, filled = str(cells.name), cells.dropna()
-    distinct = {str(cell).casefold() for cell in set(filled)}
-    if len(distinct) < 2 or (headings.is_date(heading) and not headings.has_unit(heading)):
-        return False
-    if (
-        sum(bool(_DATE.fullmatch(text)) for text in islice(distinct, 100))
-        > min(len(distinct), 100) / 2
-    ):
-        return False
-    is_name = headings.names_a_sample(heading) and len(distinct) >= _FEWEST_SAMPLES
-    is_label = is_name or headings.labels_the_row(heading)
-    if not is_numeric:
-        is_label = is_label or "index" in headings.words(heading)
-        return not is_label and len(distinct) <= min(_MOST_CATEGORIES, max(len(filled) / 2, 2))
-    if not is_label or headings.is_quantity(heading):
-        return True
-    # With fractions, `S/N` is a ratio and `ID` an inner diameter. References are listed as `1,2`.
-    return _whole_numbers(filled) is None and bool(
-        re.search(r"(?i)^(s/?n|id)\b|index", heading) or (not is_name and _has_fractions(filled))
-    )
-
-
-def _has_fractions(cells: pd.Series) -> bool:
-    return cells.astype(str).str.contains(r"[.,]\d").mean() > 0.5
-
-
-def is_numbering(cells: pd.Series) -> bool:
-    """Tell ids and times by their numbers, where the heading does not say what they are."""
-    heading = str(cells.name)
-    numbers = None if headings.is_quantity(heading) else _whole_numbers(cells.dropna())
-    if numbers is None or len(numbers) < _FEWEST_NUMBERED:
-        return False
-    levels, steps = np.unique(numbers), np.diff(numbers)
-    low, span = levels[0], levels[-1] - levels[0] + 1
-    in_order, are_unique = (steps >= 0).all() or (steps <= 0).all(), len(levels) == len(numbers)
-    if len(heading) == 1:  # a symbol
-        return len(numbers) >= 2 * _FEWEST_NUMBERED and low in (0, 1) and (steps == 1).all()
-    is_dense = len(levels) >= _FEWEST_NUMBERED and span <= 3 * len(levels)
-    return bool(
-        (headings.may_be_id(heading) and (are_unique or (in_order and is_dense)))
-        or (in_order and are_unique and (is_dense or (span < low / 2 and low >= 1000)))
-        or (is_dense and low >= 100 and (in_order or (are_unique and span < 1.2 * len(levels))))
-        or (low >= 10**7 and span < low / 10)  # 20240131, or seconds since 1970
-    )
-
-
-def _whole_numbers(cells: pd.Series) -> np.ndarray | None:
-    """Return the numbers if all are whole, and few cells are anything else."""
-    if (pd.to_numeric(cells.head(20).astype(str), errors="coerce") % 1 > 0).any():
-        return None
-    numbers = pd.to_numeric(cells.astype(str), errors="coerce").dropna().to_numpy(float)
-    return numbers if len(numbers) > 0.8 * len(cells) and not (numbers % 1).any() else None
-
-
-def sample_names(table: pd.DataFrame) -> pd.Series | None:
-    """Return the names of the samples, if a column has them and some of them repeat."""
-    for heading in filter(headings.names_a_sample, table):
-        names = table[heading].map(lambda cell: None if is_gap(cell) else spelling(cell))
-        if _FEWEST_SAMPLES <= names.nunique() < names.count() and not is_informative(
-            names, holds_numbers(names)
-        ):
-            return names
-    return None
-
-
 def holds_classes(cells: pd.Series, numbers: Measurements | None, kind: str) -> bool:
     if kind != "auto":
         return kind == "classification"
@@ -187,5 +111,5 @@ def holds_classes(cells: pd.Series, numbers: Measurements | None, kind: str) -> 
             )
         return True
     values = set(numbers.values.dropna())
-    coded = all(value.is_integer() for value in values) and len(values) <= _MOST_CATEGORIES
+    coded = all(value.is_integer() for value in values) and len(values) <= MOST_CATEGORIES
     return values == {0, 1} or (coded and headings.names_a_class(str(cells.name)))

@@ -18,14 +18,12 @@ def upgraded(parts: dict[str, Any]) -> dict[str, Any]:
     formula = vars(parts["inputs"])["formula"]
     representations = [
         *([Formula(formula, featurizer, domain["fractions"])] if formula else []),
-        *(
-            Number(name, *span, format=_format(name, span))
-            for name, span in domain["numbers"].items()
-        ),
+        *(_number(name, *span) for name, span in domain["numbers"].items()),
         *(Category(name, known) for name, known in domain["categories"].items()),
     ]
     return parts | {"inputs": Inputs(representations), "example": {}}
 
 
-def _format(name: str, span: tuple[float, float]) -> NumberFormat:
-    return NumberFormat(unit=without_unit(name)[1] or None, extremes=list(span))
+def _number(name: str, low: float, high: float) -> Number:
+    written = NumberFormat(unit=without_unit(name)[1] or None, extremes=[low, high])
+    return Number(name, low, high, format=written)

@@ -44,7 +44,9 @@ def labels_the_row(heading: str) -> bool:
         or bool(re.fullmatch(r"S/?N|s/n", heading))
         or _has(heading, f"{_ID}|names?|notes?|comments?|remarks?|refs?|references?|citations?")
         or _has(heading, "doi|url|link|authors?|status|pending|unnamed")
-        or _is(heading, f"{_TAG}|{_REPEAT}|row|sample|source|entry|(run|std|test) ?order")
+        or _is(
+            heading, f"no|nr|#|index|idx|{_REPEAT}|row|sample|source|entry|(run|std|test) ?order"
+        )
         or _is(heading, f"({_ROW}|source|s|sl|sr) ?({_TAG})")
     )
 

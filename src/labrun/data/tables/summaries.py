@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,8 +17,18 @@ _LABEL = re.compile(
     r"mittelwert|gesamt|moyenne|media|promedio|合[計计]|平均值?)\.?( value| \(.*\)| of .*)? ?[:=]?",
     re.IGNORECASE,
 )
+_STATISTICS: dict[str, Callable[[np.ndarray], Any]] = {
+    "sum": np.nansum,
+    "mean": np.nanmean,
+    "sd": partial(np.nanstd, ddof=1),
+    "population sd": np.nanstd,
+    "min": np.nanmin,
+    "max": np.nanmax,
+    "median": np.nanmedian,
+    "count": lambda column: np.isfinite(column).sum(),
+}
 _MOST_ROWS = 12
-_FEWEST_SUMMED = 3
+_FEWEST_SUMMED = 6  # the standards 1, 2, 3, 4 and 10 end in their sum
 
 
 def summary_rows(table: pd.DataFrame, numbers: pd.DataFrame) -> dict[int, Any]:
@@ -31,7 +43,8 @@ def summary_rows(table: pd.DataFrame, numbers: pd.DataFrame) -> dict[int, Any]:
 
 def _labelled(table: pd.DataFrame, numbers: pd.DataFrame) -> list[int]:
     """`max` or `average` may also be a category, so a label alone is not always enough."""
-    labels, untouched = {}, np.ones(len(table), bool)
+    labels: dict[int, str] = {}
+    untouched = np.ones(len(table), bool)
     for name, cells in table.items():
         first = cells[untouched].dropna()  # a label is the first cell of its row
         words = [cell for cell in set(first) if type(cell) is str and _is_label(cell)]
@@ -78,39 +91,29 @@ def _unlabelled(table: pd.DataFrame, values: np.ndarray) -> int:
 def _statistics_of(row: np.ndarray, body: np.ndarray) -> set[str]:
     """Name the statistics that the row equals, to the digits shown, in each of its numbers."""
     shown = np.isfinite(row)
-    row, body = row[shown], body[:, shown]
-    tolerance = np.array([rounding_error(value[None])[0] for value in row]) * 1.01
-    tolerance = np.minimum(tolerance, np.maximum(abs(row) * 0.005, np.minimum(tolerance, 0.5)))
-    statistics = {
-        "sum": lambda column: np.nansum(column),
-        "mean": np.nanmean,
-        "sd": lambda column: np.nanstd(column, ddof=1),
-        "population sd": np.nanstd,
-        "min": np.nanmin,
-        "max": np.nanmax,
-        "median": np.nanmedian,
-        "count": lambda column: np.isfinite(column).sum(),
-    }
+    cells = list(zip(body.T[shown], row[shown], _errors(row[shown]), strict=True))
     return {
         name
-        for name, compute in statistics.items()
-        if len(row) and all(abs(compute(c) - x) <= t for c, x, t in zip(body.T, row, tolerance))  # noqa: B905
+        for name, compute in _STATISTICS.items()
+        if cells and all(abs(compute(column) - x) <= 1.01 * error for column, x, error in cells)
     }
+
+
+def _errors(row: np.ndarray) -> np.ndarray:
+    """Return how far each number may have been rounded. 500 is not taken for 5 hundreds."""
+    errors = np.array([rounding_error(value[None])[0] for value in row])
+    return np.minimum(errors, np.maximum(abs(row) / 200, 0.5))
 
 
 def _is_no_sample(row: np.ndarray, body: np.ndarray, has_blanks: bool) -> bool:
-    """A design's centre point equals the mean of the inputs, and by chance that of a result."""
+    """Ask for two signs: a design's centre point is the inputs' mean, and by chance a result's."""
     if not _statistics_of(row, body) & {"sum", "mean", "sd", "population sd"}:
         return False
-    low, high, error = (
-        np.nanmin(body, 0),
-        np.nanmax(body, 0),
-        [rounding_error(x[None])[0] for x in row],
-    )
-    # A match tells if the number is precise, and not merely the middle of the range.
-    beyond = (row > high + (high - low) / 2) | (row < low - (high - low) / 2)
-    tells = beyond | (
-        (np.array(error) < (high - low) / 100) & (abs(row - (low + high) / 2) > error)
-    )
-    finer = np.array(error) < [np.nanmin(rounding_error(column)) / 50 for column in body.T]
-    return tells.sum() + (tells.any() and (has_blanks or (tells & (finer | beyond)).any())) > 1
+    low, high, error = np.nanmin(body, axis=0), np.nanmax(body, axis=0), _errors(row)
+    off_centre = abs(row - (low + high) / 2)
+    is_outlier = off_centre > high - low
+    is_precise = (error < (high - low) / 100) & (off_centre > error)
+    has_more_digits = error < [np.nanmin(rounding_error(column)) / 50 for column in body.T]
+    signs = is_outlier | is_precise
+    is_odd = has_blanks or (is_outlier | (is_precise & has_more_digits)).any()
+    return signs.sum() > (0 if is_odd else 1)

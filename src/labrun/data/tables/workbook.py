@@ -20,6 +20,7 @@ from labrun.errors import DataError
 UNCALCULATED = "#UNCALCULATED!"
 """Stands for a formula whose result the workbook does not hold."""
 
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _FORMULA = re.compile(
     rb'<c r="([A-Z]+)(\d+)"([^>]*)><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v>(0?)</v>)?</c>'
 )
@@ -38,7 +39,10 @@ def read_workbook(file: Path, sheet: str | None) -> list[list[Any]]:
                 chosen = book.get_sheet_by_name(name, load_merged_cells=True)
                 merges = chosen.merged_cell_ranges
             except MergedCellsNotSupported:
-                chosen, merges = book.get_sheet_by_name(name, load_merged_cells=False), []
+                chosen, merges = (
+                    book.get_sheet_by_name(name, load_merged_cells=False),
+                    _ods_merges(file, name),
+                )
             check_size(file, chosen.height - 1, chosen.width)
             rows: list[list[Any]] = [
                 [cell.value if isinstance(cell, CellError) else cell for cell in row]
@@ -53,8 +57,28 @@ def read_workbook(file: Path, sheet: str | None) -> list[list[Any]]:
             rows[row][column] = UNCALCULATED
     for (top, left), (bottom, _) in merges:
         for cells in rows[top + 1 : bottom + 1]:
-            cells[left : left + 1] = rows[top][left : left + 1]
+            if cells[left : left + 1] != [""]:  # pandas writes ods merges that overlap
+                break
+            cells[left] = rows[top][left]
     return rows
+
+
+def _ods_merges(file: Path, sheet: str) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    """calamine does not report the merges of an ods file."""
+    with zipfile.ZipFile(file) as archive:
+        xml = archive.read("content.xml")
+    if b"number-rows-spanned" not in xml:
+        return []
+    tables = ElementTree.fromstring(xml).iter(f"{_ODS}table")
+    merges, top = [], 0
+    for row in next(t for t in tables if t.get(f"{_ODS}name") == sheet).iter(f"{_ODS}table-row"):
+        left = 0
+        for cell in row:
+            if (height := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
+                merges.append(((top, left), (top + height - 1, left)))
+            left += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+        top += int(row.get(f"{_ODS}number-rows-repeated", 1))
+    return merges
 
 
 def _uncalculated(file: Path, sheet: str) -> list[tuple[int, int]]:
