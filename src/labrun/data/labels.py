@@ -8,12 +8,11 @@ import pandas as pd
 from labrun.data.representations import spelling
 from labrun.data.tables import headings
 from labrun.data.tables.columns import plain_name
-from labrun.data.tables.numerals import is_gap
 
 MOST_CATEGORIES = 50
+FEWEST_SAMPLES = 5
 
 _CELLS_SAMPLED = 300
-_FEWEST_SAMPLES = 5
 _FEWEST_NUMBERED = 10
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY, _MONTH_NUMBER, _YEAR = r"[0-3]?\d", r"(0?[1-9]|1[0-2])", r"(19|20)?\d\d"
@@ -30,7 +29,7 @@ def is_informative(cells: pd.Series, is_numeric: bool) -> bool:
     distinct = set(filled) if is_numeric else set(map(spelling, set(filled)))
     if len(distinct) < 2 or _holds_dates(filled):
         return False
-    is_name = headings.names_a_sample(heading) and len(distinct) >= _FEWEST_SAMPLES
+    is_name = headings.names_a_sample(heading) and len(distinct) >= FEWEST_SAMPLES
     is_label = is_name or headings.labels_the_row(heading)
     if not is_numeric:
         is_label = is_label or "index" in headings.words(heading) or _are_codes(heading, distinct)
@@ -79,7 +78,7 @@ def _whole_numbers(cells: pd.Series) -> np.ndarray | None:
 
 def _are_codes(heading: str, texts: set[str]) -> bool:
     """Tell names such as S001, S002, ... from a factor's levels, such as L1, L2, ..."""
-    parts = [re.fullmatch(r"(.*\D)(\d{1,9})", text) for text in texts]
+    parts = [re.fullmatch(r"(.*[^\d.,])(\d{1,9})", text) for text in texts]
     if len(parts) < _FEWEST_NUMBERED or len({part and part[1] for part in parts}) > 1:
         return False
     digits = [part[2] for part in parts if part]
@@ -88,15 +87,10 @@ def _are_codes(heading: str, texts: set[str]) -> bool:
     return is_dense and (min(map(len, digits)) > 2 or plain_name(heading) in ("code", "label"))
 
 
-def sample_names(table: pd.DataFrame) -> pd.Series | None:
-    """Return the names of the samples, if one of these unused columns repeats some."""
-    for heading, cells in table.items():
-        names = cells.map(lambda cell: None if is_gap(cell) else spelling(cell))
-        is_numbered = headings.may_be_id(heading) and is_numbering(cells)
-        looks_it = is_numbered or _are_codes(heading, set(names.dropna()))
-        is_name = headings.names_a_sample(heading) or (
-            looks_it and not headings.labels_the_row(heading)
-        )
-        if is_name and _FEWEST_SAMPLES <= names.nunique() < names.count():
-            return names
-    return None
+def names_samples(cells: pd.Series) -> bool:
+    heading = str(cells.name)
+    if headings.names_a_sample(heading) or headings.labels_the_row(heading):
+        return headings.names_a_sample(heading)
+    if headings.may_be_id(heading) and is_numbering(cells):
+        return True
+    return _are_codes(heading, {cell for cell in cells.head(_CELLS_SAMPLED) if type(cell) is str})

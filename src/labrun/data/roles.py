@@ -5,7 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from labrun.data.labels import MOST_CATEGORIES, is_informative, is_numbering
+from labrun.data.labels import (
+    FEWEST_SAMPLES,
+    MOST_CATEGORIES,
+    is_informative,
+    is_numbering,
+    names_samples,
+)
+from labrun.data.representations import spelling
 from labrun.data.tables import headings
 from labrun.data.tables.columns import columns_found, find_column, listed, plain_name
 from labrun.data.tables.numbers import Measurements, is_gap, read_measurements
@@ -96,6 +103,16 @@ def target_column(
         if len(candidates) == 1:
             return candidates[0]
     raise DataError(f"Name the column to predict with dataset.target. {columns_found(table)}")
+
+
+def sample_names(table: pd.DataFrame) -> pd.Series | None:
+    """Return the names of the samples, if a column has them and some of them repeat."""
+    for cells in filter(names_samples, (table[name] for name in table)):
+        names = cells.map(lambda cell: None if is_gap(cell) else spelling(cell))
+        is_label = is_numbering(cells) or not is_informative(cells, holds_numbers(cells))
+        if is_label and FEWEST_SAMPLES <= names.nunique() < names.count():
+            return names
+    return None
 
 
 def holds_classes(cells: pd.Series, numbers: Measurements | None, kind: str) -> bool:

@@ -6,10 +6,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from labrun.data.inputs import keys
+from labrun.data.labels import FEWEST_SAMPLES
 from labrun.data.representations import Encoding
 from labrun.data.tables import headings
 
-_FEWEST_SAMPLES = 5
 _MOST_REPLICATES = 10
 
 
@@ -26,7 +26,7 @@ def find_twins(encoding: Encoding, sample_names: pd.Series | None) -> pd.Series:
     )
     joined = pd.Series(connected_components(links)[1][first], twins.index)
     # Fewer names than folds are kinds of sample, or count the replicates of each.
-    return joined if joined.nunique() >= _FEWEST_SAMPLES else twins
+    return joined if joined.nunique() >= FEWEST_SAMPLES else twins
 
 
 def _by_inputs(inputs: pd.DataFrame) -> pd.Series:
@@ -35,9 +35,7 @@ def _by_inputs(inputs: pd.DataFrame) -> pd.Series:
     for ignored in [labels] if labels else ([name] for name in inputs if _may_count(inputs[name])):
         if len(ignored) < inputs.shape[1]:
             key = keys(inputs.drop(columns=ignored))
-            if key.nunique() >= 2 * _FEWEST_SAMPLES and (
-                labels or _counts(inputs[ignored[0]], key)
-            ):
+            if key.nunique() >= 2 * FEWEST_SAMPLES and (labels or _counts(inputs[ignored[0]], key)):
                 return key
     return keys(inputs)
 

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from labrun.data import labels, leaks
+from labrun.data import leaks, roles
 from labrun.data.config import UserTableConfig
 from labrun.data.layout import Layout
 from labrun.data.samples import Samples
 from labrun.data.source import Source, checksum
 from labrun.data.tables.columns import listed, without_unit
-from labrun.data.tables.headings import names_a_sample
 from labrun.data.tables.reader import read_table
 from labrun.errors import ConfigError, DataError
 
@@ -32,9 +31,6 @@ def load_user_table(dataset: UserTableConfig) -> Samples:
     table, source = read_user_file(dataset)
     layout = Layout.of(table, dataset)
     values, answers, problems = layout.read(table, dataset.target_above)
-    # A sample's name keeps its rows together even where the user ignores it or learns from it.
-    settled = (layout.target, *layout.unused, *([] if dataset.inputs else values))
-    named = [name for name in table if name not in settled and names_a_sample(name)]
     quantity, unit = without_unit(layout.target)
     samples = Samples(
         source,
@@ -45,7 +41,7 @@ def load_user_table(dataset: UserTableConfig) -> Samples:
         layout.inputs.formula,
         (layout.target_format and layout.target_format.unit) or unit,
         layout.is_classification,
-        twins=labels.sample_names(table[layout.unused + named]),
+        twins=roles.sample_names(table.drop(columns=layout.target)),
         families=layout.groups(table),
         notes=(layout.note,),
         representations=layout.inputs.representations,
