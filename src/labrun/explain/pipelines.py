@@ -48,5 +48,5 @@ def explain(
 
 
 def _as_numbers(inputs: pd.DataFrame) -> pd.DataFrame:
-    """A category has no high or low, so it counts as missing where values colour a plot."""
+    """A category has no high or low, so plots colour it as a missing value."""
     return inputs.assign(**dict.fromkeys(inputs.select_dtypes("object"), np.nan))

@@ -1,4 +1,4 @@
-"""The strongest general recipe."""
+"""The settings of `model=auto`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`model=auto`: extra trees and kernel ridge regression, blended as cross-validation favours.
+"""`model=auto`: extra trees and kernel ridge regression, in a blend that cross-validation chooses.
 
 The trees are good at jumps and at exact values such as a metal's zero gap. The kernel is good at
 smooth trends, and measures distance along the features that the trees found important.

@@ -1,4 +1,4 @@
-"""Conformal prediction intervals: errors on unseen rows say how wide the next one must be."""
+"""Conformal prediction intervals, calibrated on the errors of test rows."""
 
 import math
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Calibration:
         return cls(np.sort(np.abs(errors) / (scale + floor)), floor)
 
     def half_width(self, scale: np.ndarray, level: float = LEVEL) -> np.ndarray:
-        """It is infinite if the errors are too few to vouch for the level."""
+        """Return the intervals' half widths: infinite if the errors are too few for the level."""
         rank = math.ceil((len(self.scores) + 1) * level - 1e-9)
         return (scale + self.floor) * (
             self.scores[rank - 1] if rank <= len(self.scores) else np.inf

@@ -32,7 +32,7 @@ def fit_pipeline(
         estimator.derived = np.flatnonzero(train.inputs.columns.isin(derived)).tolist()
     pipeline = Pipeline([("encode", _encoder(model, train.inputs, computed)), ("model", estimator)])
     with cores.one_blas_thread(), warnings.catch_warnings():
-        # The iteration limit is a setting like any other, not a fault.
+        # Reaching max_iter is expected: the user set it.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         pipeline.fit(train.inputs, train.target)

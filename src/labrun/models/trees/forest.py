@@ -12,6 +12,7 @@ from labrun.models.trees.simd import LANES
 from labrun.models.trees.splitting import NOISE
 
 _CELLS_FOR_THREADS = 10_000  # with less work for a tree, handing it to a thread takes longer
+_ROWS_AT_ONCE = 2048
 
 
 class Tree(NamedTuple):
@@ -89,8 +90,8 @@ class Forest:
         def mean(part: np.ndarray) -> np.ndarray:
             return np.asarray(sum(tree.predict(part) for tree in self.trees)) / len(self.trees)
 
-        n_parts = max(-(-len(rows) // 4096), cores.available() if len(rows) > 512 else 1)
-        return np.concatenate(cores.thread_map(mean, np.array_split(rows, n_parts)))
+        parts = np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
+        return np.concatenate(cores.thread_map(mean, parts))
 
 
 def _shares(gains: np.ndarray) -> np.ndarray:

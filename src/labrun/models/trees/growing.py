@@ -31,16 +31,8 @@ def grow_tree(
     rows, spare, features = order.copy(), np.empty_like(order), np.arange(n_features)
     residuals, class_ends = np.ones(n_rows, np.float32), np.empty(n_classes + 1, np.int64)
     tried = (np.arange(n_blocks * LANES) < n_features).astype(np.float32)
-    work = Workspace(
-        blocks,
-        min(n_features, LANES),
-        rows,
-        residuals,
-        class_ends,
-        tried,
-        np.arange(n_blocks),
-        noise,
-    )
+    width, live = min(n_features, LANES), np.arange(n_blocks)
+    work = Workspace(blocks, width, rows, residuals, class_ends, tried, live, noise)
     n_nodes, n_values = 0, n_classes
 
     stack = [(0, n_rows, 0, n_blocks, -1)]
