@@ -8,11 +8,11 @@ from labrun.config.composing import compose
 from labrun.materials.featurizer import FormulaFeaturizer
 from labrun.models import blend_selection
 from labrun.models.blend import BlendClassifier, BlendRegressor
-from labrun.models.interfaces import PredictsSpread, PredictsWalks, UsesDerivedColumns
+from labrun.models.interfaces import PredictsSpread, UsesDerivedColumns
 from labrun.models.networks.classifier import NetworkClassifier
 from labrun.models.neuron_classifier import NeuronClassifier
 from labrun.models.trees.estimators import ExtraTreesClassifier, ExtraTreesRegressor
-from labrun.models.walks import Walks
+from labrun.models.walks import PredictsWalks, Walks
 from labrun.search.regressor import LoloForestRegressor
 
 CNN = compose(["task=cnn"]).task

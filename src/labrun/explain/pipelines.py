@@ -8,9 +8,9 @@ from labrun.data.samples import Samples
 from labrun.explain import trees
 from labrun.explain.attribution import Attribution
 from labrun.explain.config import Shap
-from labrun.explain.sampling import kernel_shap, permutation_shap, seeded_for_shap  # noqa: F401
-from labrun.models.interfaces import PredictsWalks
+from labrun.explain.sampling import kernel_shap, permutation_shap
 from labrun.models.pipeline import source_columns
+from labrun.models.walks import PredictsWalks
 
 
 def explain(

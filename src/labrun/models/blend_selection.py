@@ -14,9 +14,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from labrun import cores
-from labrun.models.interfaces import PredictsWalks, UsesDerivedColumns
+from labrun.models.interfaces import UsesDerivedColumns
 from labrun.models.kernel import KernelModel
-from labrun.models.walks import Walks
+from labrun.models.walks import PredictsWalks, Walks
 
 _KERNELS = ((1.0, 0.005), (2.5, 0.005), (1.0, 0.1))  # sharpness and ridge
 _MOST_KERNEL_ROWS = 12_500  # its matrix grows with their square

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from labrun.models.walks import Walks
-
 
 class PredictsSpread(ABC):
     """A regressor that knows which rows are hard. Its intervals are wider there."""
@@ -21,11 +19,3 @@ class UsesDerivedColumns:
     """An estimator that is told, before it is fitted, which columns follow from the others."""
 
     derived: Sequence[int]
-
-
-class PredictsWalks(ABC):
-    """A model that predicts the steps of permutation SHAP faster than it would row by row."""
-
-    @abstractmethod
-    def predict_walks(self, walks: Walks) -> np.ndarray:
-        """Return predictions, or class probabilities, for all steps of one walk after another."""

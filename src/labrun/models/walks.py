@@ -4,6 +4,7 @@ Each step differs from the one before in a single feature. So a distance needs o
 and a tree one descent for a whole range of steps.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
@@ -49,6 +50,14 @@ class Walks:
             if len(end):
                 _fill_backwards(by_feature, start, end, turns, table)
             yield table
+
+
+class PredictsWalks(ABC):
+    """A model that predicts the steps of permutation SHAP faster than it would row by row."""
+
+    @abstractmethod
+    def predict_walks(self, walks: Walks) -> np.ndarray:
+        """Return predictions, or class probabilities, for all steps of one walk after another."""
 
 
 @njit(cache=True, nogil=True)

@@ -31,9 +31,6 @@ class FoldPredictions:
         return self.calibration.half_width(self.scale, level)
 
 
-Tested = FoldPredictions  # until tasks/cnn uses the new name
-
-
 def add_scores(
     result: Result, folds: list[Mapping[str, float]], labels: Mapping[str, str]
 ) -> tuple[dict[str, str], dict[str, pd.DataFrame]]:
