@@ -101,15 +101,21 @@ class Store:
 def _open(store: Store) -> MlflowClient:
     os.environ.update({**_QUIET, **os.environ})
     from filelock import FileLock
-    from mlflow import MlflowClient
 
     is_archived = store.database.exists() and not os.access(store.folder, os.W_OK)
-    if store.address or is_archived:
-        return MlflowClient(store.uri)
-    store.folder.mkdir(exist_ok=True)
-    with FileLock(store.folder / ".lock"), contextlib.chdir(store.folder.parent):
-        database.migrate(store.database)
-        database.follow_move(store.database)
+    if not store.address and not is_archived:
+        store.folder.mkdir(exist_ok=True)
+        with FileLock(store.folder / ".lock"):
+            if database.migrate(store.database):
+                _connect(store)  # the first client adds the experiment Default
+            database.follow_move(store.database)
+    return _connect(store)
+
+
+def _connect(store: Store) -> MlflowClient:
+    from mlflow import MlflowClient
+
+    with contextlib.chdir(store.folder.parent):  # MLflow's default artifact folder is relative
         return MlflowClient(store.uri)
 
 
