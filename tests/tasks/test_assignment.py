@@ -30,3 +30,21 @@ def test_the_notebooks_numbers(case, course_data):
     ours, theirs = list(pool.columns[3:]), case["pool_features"]
     assert sorted(ours) == sorted(theirs)
     assert [case["importance"][f] for f in ours] == [case["importance"][f] for f in theirs]
+
+
+def counts(result):
+    return [value for key, value in result.metrics.items() if key.endswith("/evaluations")]
+
+
+def test_group_7_needs_as_many_picks_as_in_the_first_release(course_data):
+    assert counts(result_of("experiment=assignment", "seed=7")) == [34, 29, 5, 34, 29, 6]
+
+
+def test_the_first_releases_numbers_on_data_that_needs_no_download():
+    result = result_of(
+        "task=sl", "dataset=enthalpies", "dataset.n_rows=300", "dataset.course_ranking=true",
+        "model.n_estimators=20", "sl.goal=min", "seed=7",
+    )  # fmt: skip
+    scores = [result.metrics[key] for key in ("test/r2", "test/mae", "shap/n_relevant")]
+    assert scores == pytest.approx([0.7235539813757965, 0.2667212712098315, 13], abs=1e-9, rel=0)
+    assert counts(result) == [9, 18, 26, 15, 17, 20]
