@@ -121,3 +121,12 @@ def test_a_folds_intervals_come_from_the_other_folds_errors_with_no_further_fit(
         others = np.sort((answers.measured - answers.predicted).abs()[answers.fold != fold])
         expected = others[math.ceil(0.9 * (len(others) + 1)) - 1]
         assert (own.upper_90 - own.predicted).to_numpy() == pytest.approx(expected)
+
+
+def test_features_are_logged_only_for_a_table_of_formulas(project):
+    for dataset, is_logged in [("enthalpies", True), ("wine", False)]:
+        run = project.run(
+            f"dataset={dataset}", "dataset.n_rows=60", "model=linear", "shap.enabled=false"
+        )
+        params = project.client.get_run(run.run_id).data.params
+        assert any(key.startswith("features") for key in params) == is_logged

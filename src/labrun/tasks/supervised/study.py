@@ -74,6 +74,8 @@ def study(config: SupervisedConfig, progress: Progress) -> Study:
     result.model = prepared.predictor(
         pipeline, train, calibration_of(tested) if has_intervals else None
     )
+    if samples.formula is None:
+        result.unused_settings.add("features")
     if not held_out:
         result.notes.append("The test rows are the training rows: this shows fit, not prediction.")
     if samples.is_classification:

@@ -10,6 +10,8 @@ from labrun.tasks.supervised.config import SupervisedConfig
 
 @dataclass(frozen=True)
 class Supervised(SupervisedConfig, Task):
+    conditional_settings = ("features",)
+
     def run(self, progress: Progress) -> Result:
         with progress.stage("imports"):
             from labrun.tasks.supervised.study import study
