@@ -8,7 +8,7 @@ from labrun.schema import Count
 from labrun.targets import locate
 
 STRATEGIES = {
-    "auto": "a high upper bound, by turns bold and cautious",
+    "auto": "a high upper bound where little is measured",
     "mei": "the best predicted value",
     "mli": "the likeliest improvement",
     "mu": "the most uncertain prediction",

@@ -75,17 +75,17 @@ def random(forecast: Forecast) -> np.ndarray:
 
 
 def auto(forecast: Forecast) -> np.ndarray:
-    """An upper confidence bound, with a bonus where few of the neighbours have been measured.
+    """An upper confidence bound, which is bolder the more measurements and variables there are.
 
-    Cautious, middling and bold bounds take turns, since no one of them suits every problem. All
-    grow with the numbers of measurements and variables.
+    In a large pool, cautious and bold bounds take turns, since no one bound suits every problem.
+    Once a good part is measured, candidates get a bonus for unmeasured neighbours instead.
     """
     n_known, n_variables = len(forecast.known), variables_of(forecast.known)[-1] + 1
     typical = np.clip(1.8 + 0.6 * np.log(n_known / 25) + 0.35 * np.log(n_variables / 12), 0.5, 3)
-    bound = forecast.mean + _BOLDNESS[n_known % len(_BOLDNESS)] * typical * forecast.spread
-    measured = n_known / (n_known + len(bound))
+    measured = n_known / (n_known + len(forecast.mean))
     if measured < _TOO_FEW_TO_CROWD:
-        return bound
+        return forecast.mean + _BOLDNESS[n_known % len(_BOLDNESS)] * typical * forecast.spread
+    bound = forecast.mean + typical * forecast.spread
     unit = forecast.values.clip(np.median(forecast.values)).std()
     return bound + 3 * measured * unit * unmeasured_share(forecast.known, forecast.candidates)
 
