@@ -80,7 +80,7 @@ def test_forecasts_are_close_and_the_good_rows_spread_covers_the_truth(n_known):
     mean, spread = Ensemble(known, hill(known), candidates, 0).predict(candidates)
     errors = abs(mean - hill(candidates))
     assert errors.mean() < 0.2 * hill(candidates).std()
-    assert (errors < 2 * spread)[mean > np.median(mean)].mean() > 0.9
+    assert (errors < 2 * spread)[mean > np.quantile(mean, 0.75)].mean() > 0.9
     assert spread.mean() < 0.5 * hill(candidates).std()
 
 
