@@ -74,12 +74,13 @@ class Layout:
         numbers = [Number(name, format=columns[name].format) for name in chosen if name in numeric]
         categories = [Category(name) for name in chosen if name not in numeric]
         inputs = Inputs([*([Formula(formula)] if formula else []), *numbers, *categories])
+        used = {target, *inputs.columns}
         return cls(
             inputs,
             target,
             None if is_class else columns[target].format if target in columns else NumberFormat(),
             group,
-            [name for name in free if name not in (target, *inputs.columns)],
+            [name for name in free if name not in used],
             {row: (cell, "it sums up the other rows") for row, cell in summaries.items()},
             _remarks([columns[name] for name in (*chosen, target) if name in columns], target),
         )

@@ -22,6 +22,7 @@ from labrun.materials.formulas import Compositions, Reading
 _FORMULA_HEADINGS = ("formula", "composition", "components")
 
 _CELLS_SAMPLED = 300
+_DIGITS = re.compile(r"-?\d+([.,]\d+)?(e[-+]?\d+)?", re.ASCII)
 _ERROR = re.compile(r"#[A-Z][A-Z/0_]+[!?]|Err:\d{3}")
 
 
@@ -59,7 +60,7 @@ def with_heading(table: pd.DataFrame) -> pd.DataFrame:
 def _formula_shares(cells: pd.Series) -> tuple[float, float]:
     """Return the shares of the cells that read as a formula, and as one of several elements."""
     sample = _sample(cells)
-    if not any(isinstance(cell, str) and re.search(r"[^-+.,\deE]", cell) for cell in sample):
+    if _are_digits(sample):
         return 0.0, 0.0  # numbers, which it would take long to refuse one by one
     sizes = np.array(
         [len(amounts) for amounts in Compositions.read(sample, Reading(True, True)).amounts] or [0]
@@ -67,6 +68,10 @@ def _formula_shares(cells: pd.Series) -> tuple[float, float]:
     # A few values over and over, such as BCC and FCC, are categories whatever they spell.
     varied = len(set(sample)) > min(len(sample) / 2, 10)
     return (sizes > 0).mean(), (sizes > 1).mean() * varied
+
+
+def _are_digits(cells: list[object]) -> bool:
+    return all(_DIGITS.fullmatch(str(cell)) for cell in cells)
 
 
 def _sample(cells: pd.Series) -> list[object]:
@@ -82,7 +87,10 @@ def is_error(cell: object) -> bool:
 
 
 def holds_numbers(column: pd.Series) -> bool:
-    cells = [cell for cell in _sample(column) if not is_error(cell)]
+    cells = _sample(column)
+    if cells and _are_digits(cells):
+        return True
+    cells = [cell for cell in cells if not is_error(cell)]
     try:
         read = read_measurements(pd.DataFrame({column.name: cells}, dtype=object), str(column.name))
     except DataError:

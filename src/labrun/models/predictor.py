@@ -110,10 +110,10 @@ class TablePredictor:
 
     def _headings(self, table: pd.DataFrame) -> dict[str, str]:
         """Find each of the model's columns. The formulas may go by another name."""
-        found = {}
+        found, known = {}, set(self.inputs.columns)
+        unknown = [name for name in table if name not in known]
         for name in self.inputs.columns:
-            others = [other for other in table if other == name or other not in self.inputs.columns]
-            matches = same_quantity(name, others)
+            matches = [name] if name in table else same_quantity(name, unknown)
             if not matches and name == self.inputs.formula:
                 matches = list(filter(None, [formula_column(table, None)]))
             if len(matches) != 1:

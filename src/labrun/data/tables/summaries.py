@@ -91,25 +91,25 @@ def _unlabelled(table: pd.DataFrame, values: np.ndarray) -> int:
 def _statistics_of(row: np.ndarray, body: np.ndarray) -> set[str]:
     """Name the statistics that the row equals, to the digits shown, in each of its numbers."""
     shown = np.isfinite(row)
-    cells = list(zip(body.T[shown], row[shown], _errors(row[shown]), strict=True))
+    cells = list(zip(body.T[shown], row[shown], strict=True))
     return {
         name
         for name, compute in _STATISTICS.items()
-        if cells and all(abs(compute(column) - x) <= 1.01 * error for column, x, error in cells)
+        if cells and all(abs(compute(column) - x) <= 1.01 * _error(x) for column, x in cells)
     }
 
 
-def _errors(row: np.ndarray) -> np.ndarray:
-    """Return how far each number may have been rounded. 500 is not taken for 5 hundreds."""
-    errors = np.array([rounding_error(value[None])[0] for value in row])
-    return np.minimum(errors, np.maximum(abs(row) / 200, 0.5))
+def _error(number: float) -> float:
+    """Return how far a number may have been rounded. 500 is not taken for 5 hundreds."""
+    return min(rounding_error(np.array([number]))[0], max(abs(number) / 200, 0.5))
 
 
 def _is_no_sample(row: np.ndarray, body: np.ndarray, has_blanks: bool) -> bool:
     """Ask for two signs: a design's centre point is the inputs' mean, and by chance a result's."""
     if not _statistics_of(row, body) & {"sum", "mean", "sd", "population sd"}:
         return False
-    low, high, error = np.nanmin(body, axis=0), np.nanmax(body, axis=0), _errors(row)
+    low, high = np.nanmin(body, axis=0), np.nanmax(body, axis=0)
+    error = np.array([_error(number) for number in row])
     off_centre = abs(row - (low + high) / 2)
     is_outlier = off_centre > high - low
     is_precise = (error < (high - low) / 100) & (off_centre > error)
