@@ -5,7 +5,8 @@ sheet: null
 encoding: null  # of a text file, such as shift_jis or gbk; null: Unicode or Windows-1252
 decimal: auto  # or point, or comma: settles numbers such as 1,234 where the file does not
 formula: null  # null: the column that holds formulas, if one does; none: read no formulas
-target: null  # null: the only column that could be it
+target: null  # a column, or several as [a,b]; null: the only column that could be it
+scale: auto  # or linear, or log; auto: log if the target is positive and spans several decades
 kind: auto  # or regression, or classification
 inputs: null  # the columns beside the formula; null: every measurement and category
 ignore: []

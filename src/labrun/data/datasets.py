@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from labrun.data.config import PublishedTableConfig, UserTableConfig
 from labrun.errors import ConfigError
@@ -31,6 +31,7 @@ class TableDataset(Dataset, ABC):
     drop_incomplete: bool = False
     keep_twins_together: bool = False
     course_ranking: bool = False
+    scale: Literal["auto", "linear", "log"] = "linear"
 
     @abstractmethod
     def load(self) -> Samples: ...

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from labrun.data.folds import Rows
+from labrun.data.layout import Layout
 from labrun.data.representations import Problems, Representation
 from labrun.data.source import Source
 from labrun.errors import DataError
@@ -38,6 +39,8 @@ class Samples:
     representations: list[Representation] | None = None
     """How each input was read from the user's file. Built-in data needs none."""
     encoding: str | None = None
+    layout: Layout | None = None
+    """How the user's file was read, so that a test file can be read alike."""
 
     def __len__(self) -> int:
         return len(self.target)

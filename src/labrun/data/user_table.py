@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +14,7 @@ from labrun.data.samples import Samples
 from labrun.data.source import Source, checksum
 from labrun.data.tables.columns import listed, without_unit
 from labrun.data.tables.reader import read_table
-from labrun.errors import ConfigError, DataError
+from labrun.errors import DataError
 
 
 def read_user_file(
@@ -26,8 +27,8 @@ def read_user_file(
 
 
 def load_user_table(dataset: UserTableConfig) -> Samples:
-    if len(dataset.targets) > 1:
-        raise ConfigError("This task takes one dataset.target. Sweep over several with -m.")
+    """Return the samples of the first target. The other targets are no inputs."""
+    dataset = replace(dataset, ignore=[*dataset.ignore, *dataset.targets[1:]])
     table, source = read_user_file(dataset)
     layout = Layout.of(table, dataset)
     values, answers, problems = layout.read(table, dataset.target_above)
@@ -46,6 +47,7 @@ def load_user_table(dataset: UserTableConfig) -> Samples:
         notes=(layout.note,),
         representations=layout.inputs.representations,
         encoding=dataset.encoding,
+        layout=layout,
     ).reject(problems | layout.summaries)
     if dataset.inputs is None and values.shape[1] > 1:
         _refuse_giveaways(samples, layout.target)

@@ -9,6 +9,7 @@ from labrun.data.samples import Samples
 from labrun.errors import DataError
 from labrun.models.intervals import Calibration, predict_with_scale
 from labrun.models.pipeline import classify, fit_pipeline
+from labrun.models.stored import StoredPredictor
 from labrun.progress import Progress
 from labrun.tasks.sections.scores import FoldPredictions
 from labrun.tasks.supervised.config import SupervisedConfig
@@ -48,6 +49,15 @@ class Trainer:
             if sum(len(part.measured) for part in tested) >= _ENOUGH_ERRORS:
                 break
         return calibration_of(tested)
+
+    def predictor(
+        self, pipeline: Pipeline, train: Samples, calibration: Calibration | None
+    ) -> StoredPredictor:
+        values = self.prepared.raw.loc[train.inputs.index]
+        example = values.loc[values.isna().sum(axis="columns").nsmallest(3).index].to_dict("list")
+        return StoredPredictor(
+            self.prepared.inputs.fit(values), pipeline, calibration, example, train.encoding
+        )
 
     def _fit(self, train: Samples) -> Pipeline:
         computed = train.inputs.columns.difference(self.prepared.raw.columns)

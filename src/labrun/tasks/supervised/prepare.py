@@ -3,15 +3,12 @@
 from dataclasses import dataclass, replace
 
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from labrun.data.datasets import TableDataset
 from labrun.data.inputs import Inputs
 from labrun.data.samples import Samples
 from labrun.data.twins import find_twins
 from labrun.materials.config import Features
-from labrun.models.intervals import Calibration
-from labrun.models.stored import StoredPredictor
 from labrun.progress import Progress
 
 
@@ -23,19 +20,16 @@ class Prepared:
     raw: pd.DataFrame
     inputs: Inputs
 
-    def predictor(
-        self, pipeline: Pipeline, train: Samples, calibration: Calibration | None
-    ) -> StoredPredictor:
-        values = self.raw.loc[train.inputs.index]
-        example = values.loc[values.isna().sum(axis="columns").nsmallest(3).index].to_dict("list")
-        return StoredPredictor(
-            self.inputs.fit(values), pipeline, calibration, example, train.encoding
-        )
-
 
 def prepare(dataset: TableDataset, features: Features, progress: Progress) -> Prepared:
     with progress.stage("data"):
         samples = dataset.load()
+    return featurize(samples, dataset, features, progress)
+
+
+def featurize(
+    samples: Samples, dataset: TableDataset, features: Features, progress: Progress
+) -> Prepared:
     raw, featurizer = samples.inputs, features.build(dataset.nominal, dataset.final_y_is_yttrium)
     inputs = (
         Inputs(samples.representations)

@@ -71,7 +71,7 @@ def study(config: SupervisedConfig, progress: Progress) -> Study:
         pipeline, train = trainer.fit(samples), samples
 
     result = Result(samples.title, notes=list(samples.notes), source=samples.source)
-    result.model = prepared.predictor(
+    result.model = trainer.predictor(
         pipeline, train, calibration_of(tested) if has_intervals else None
     )
     if samples.formula is None:
