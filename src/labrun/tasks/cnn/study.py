@@ -34,7 +34,7 @@ def study(config: ImageConfig, progress: Progress) -> Result:
         tested.append(training.predictions(experiment, trained, fold))
         if config.shap.enabled:
             count = math.ceil(config.shap.sample_rows / len(folds))
-            explained |= _explain(experiment, trained, fold, count)
+            explained |= _explain(experiment, trained, fold, count, number * count)
     if len(folds) > 1:
         trained = training.train(experiment, images.rows.whole().train)
     training.remove_checkpoints(experiment)
@@ -62,11 +62,16 @@ def _predictor(experiment: Experiment, trained: Trained) -> ImagePredictor:
 
 
 def _explain(
-    experiment: Experiment, trained: Trained, fold: Fold, count: int
+    experiment: Experiment, trained: Trained, fold: Fold, count: int, first_class: int
 ) -> dict[int, np.ndarray]:
     config, pixels, module = experiment.config, experiment.images.pixels, trained.module
     rng = np.random.default_rng(config.seed)
-    chosen = np.sort(rng.permutation(fold.test)[:count])
+    shuffled = rng.permutation(fold.test)
+    if (classes := experiment.images.rows.classes) is not None:
+        # The classes take turns, or a common one would fill the sheet.
+        place = pd.Series((classes[shuffled] - first_class) % (classes.max() + 1))
+        shuffled = shuffled[np.lexsort((place, place.groupby(place).cumcount()))]
+    chosen = np.sort(shuffled[:count])
     background = rng.permutation(fold.train)[: config.shap.background_rows]
     with experiment.progress.stage("shap"), experiment.runtime.active():
         if isinstance(module, TransferNetwork):
