@@ -13,6 +13,7 @@ def two_cards(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "current_device", lambda: 0)
+    monkeypatch.setattr(torch.cuda, "set_device", lambda card: None)
     monkeypatch.setattr(
         torch.cuda,
         "set_per_process_memory_fraction",

@@ -73,6 +73,8 @@ def test_a_stored_model_is_served_without_its_first_weights(project, tiny, spots
     file = saved(tmp_path, "test_vit.r160_in1k")  # its size is fixed as it is built
     run = project.run(*tiny[:1], *tiny[2:], f"model.name={file}", f"dataset.path={spots}")
     file.unlink()
+    params = project.client.get_run(run.run_id).data.params
+    assert "train.balance_classes" in params and "train.lr" not in params
     answers = run.tables["predictions"]
     served = project.load_model(run.run_id)
     assert (

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from labrun.figures.chart import Chart
+from labrun.figures.chart import Chart, redrawable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,16 +16,18 @@ _CELL_WIDTH, _CELL_HEIGHT = 1.12, 1.55
 _LONGEST_LINE = 19
 
 
+@redrawable
 def contact_sheet(
     pictures: np.ndarray, captions: list[list[str]], wrong: np.ndarray, caption: str
 ) -> Chart:
+    """`pictures` has 8-bit samples."""
     columns = _COLUMNS if len(pictures) > _COLUMNS // 2 else _COLUMNS // 2
     rows = -(-len(pictures) // columns)
 
     def draw(axes: Axes) -> None:
         for number, (picture, lines) in enumerate(zip(pictures, captions, strict=True)):
             x, y = number % columns * _CELL_WIDTH, number // columns * _CELL_HEIGHT
-            axes.imshow(picture.clip(0, 1), extent=(x, x + 1, y + 1, y))
+            axes.imshow(picture, extent=(x, x + 1, y + 1, y))
             text = "\n".join(
                 line if len(line) <= _LONGEST_LINE else "…" + line[1 - _LONGEST_LINE :]
                 for line in lines
@@ -35,9 +37,7 @@ def contact_sheet(
         axes.set(xlim=(-0.06, columns * _CELL_WIDTH - 0.06), ylim=(rows * _CELL_HEIGHT, 0))
         axes.set_axis_off()
 
-    return Chart(
-        caption, draw, 1.25 * columns + 0.2, 1.73 * rows + 0.2, left=0.1, bottom=0.05, right=0.1
-    )
+    return Chart(caption, draw, 1.25 * columns + 0.2, 1.73 * rows + 0.2)
 
 
 def overlaid(pictures: np.ndarray, maps: np.ndarray) -> np.ndarray:

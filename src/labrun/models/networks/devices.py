@@ -19,6 +19,7 @@ def choose_device(wanted: str) -> tuple[torch.device, str]:
         card, share = _share_of_cards()
         device = torch.device("cuda", card)
         if not (fault := _fault_of(device)):
+            torch.cuda.set_device(device)
             if share < 1:
                 torch.cuda.set_per_process_memory_fraction(share, device)
             return device, ""

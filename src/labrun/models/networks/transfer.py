@@ -50,7 +50,7 @@ class Backbone(nn.Module):
             level = colour.mean(dim=1, keepdim=True)
             spread = pictures.std(dim=(1, 2, 3), keepdim=True).clamp(_LEAST_SPREAD)
             pictures = (pictures - level) * (_SPREAD_OF_PHOTOGRAPHS / spread) + _MEAN_OF_PHOTOGRAPHS
-            # What is taken out goes to the head, in case that it matters.
+            # What is taken out goes to the head, in case it matters.
             exposure = [torch.cat([colour, spread.log()], dim=1)]
         maps = self.network.forward_intermediates(
             (pictures - self.mean) / self.std, intermediates_only=True

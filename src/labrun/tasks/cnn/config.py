@@ -11,6 +11,9 @@ from labrun.explain.config import Sampling
 from labrun.models.networks.config import Device, Network, Pretrained, Training
 from labrun.schema import Seed
 
+_OF_EPOCHS = "epochs", "optimizer", "lr", "momentum", "weight_decay", "schedule", "patience"
+UNUSED_WHEN_FROZEN = tuple(f"train.{key}" for key in (*_OF_EPOCHS, "augment", "compile"))
+
 
 @dataclass(frozen=True)
 class ImageConfig:

@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from labrun.data.images.pixels import resize
 from labrun.data.images.prepared import PreparedImages
 from labrun.figures.chart import Chart
 from labrun.figures.pictures import contact_sheet, overlaid
 from labrun.result import Result, Section
 
 _MOST_ON_SHEET = 24
+_LARGEST_SIDE_SHOWN = 224
 
 
 def add_pictures(
@@ -35,7 +37,9 @@ def add_pictures(
 
     def sheet(rows: pd.DataFrame, pictures: np.ndarray, caption: str) -> Chart:
         lines = rows[["image", "truth", "answer"]].to_numpy().tolist()
-        return contact_sheet(pictures, lines, rows.wrong.to_numpy(), caption)
+        side = min(pictures.shape[1], _LARGEST_SIDE_SHOWN)  # the run keeps a chart's data
+        small = np.rint([255 * resize(rgb, side).clip(0, 1) for rgb in pictures]).astype(np.uint8)
+        return contact_sheet(small, lines, rows.wrong.to_numpy(), caption)
 
     shown = answers.head(_MOST_ON_SHEET)
     section.charts["contact_sheet.png"] = sheet(

@@ -14,7 +14,7 @@ from labrun.models.networks.transfer import TransferNetwork
 from labrun.progress import Progress
 from labrun.result import Result, Section
 from labrun.tasks.cnn import training
-from labrun.tasks.cnn.config import ImageConfig
+from labrun.tasks.cnn.config import UNUSED_WHEN_FROZEN, ImageConfig
 from labrun.tasks.cnn.data_summary import add_labels_and_split
 from labrun.tasks.cnn.experiment import Experiment
 from labrun.tasks.cnn.gallery import add_pictures
@@ -109,6 +109,7 @@ def _add_training(result: Result, experiment: Experiment, trained: Trained) -> N
         section.text = (
             "The pretrained network was frozen, and a linear head fitted to its features."
         )
+        result.unused_settings.update(UNUSED_WHEN_FROZEN)
         return
     history = pd.DataFrame(trained.history)
     section.numbers["Epochs"] = str(len(history))

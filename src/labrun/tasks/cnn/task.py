@@ -8,11 +8,13 @@ from labrun.models.networks.config import Pretrained
 from labrun.progress import Progress
 from labrun.result import Result
 from labrun.tasks.base import Task
-from labrun.tasks.cnn.config import ImageConfig
+from labrun.tasks.cnn.config import UNUSED_WHEN_FROZEN, ImageConfig
 
 
 @dataclass(frozen=True)
 class ImageTask(ImageConfig, Task):
+    conditional_settings = UNUSED_WHEN_FROZEN
+
     def run(self, progress: Progress) -> Result:
         with progress.stage("imports"):
             from labrun.tasks.cnn.study import study
