@@ -1,7 +1,7 @@
 """Configuration-driven experiments, tracked in MLflow."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from labrun.errors import LabrunError
 
@@ -18,18 +18,21 @@ os.environ.update(
 )
 
 
-def run(*overrides: str) -> "Run":
-    """Run and record one experiment, as `train.py` does: `labrun.run("task=tc", "seed=7")`."""
-    from labrun.api import run_overrides
+def run(*overrides: str, data: Any = None, model: Any = None) -> "Run":
+    """Run and record one experiment, as `train.py` does: `labrun.run("task=tc", "seed=7")`.
 
-    return run_overrides(overrides)
+    `data` is a DataFrame in place of `dataset.path`, and `model` a scikit-learn estimator.
+    """
+    from labrun.api import run_overrides, with_objects
+
+    return run_overrides(with_objects(overrides, data, model))
 
 
-def sweep(*overrides: str) -> "Run":
+def sweep(*overrides: str, data: Any = None, model: Any = None) -> "Run":
     """Run a sweep or a tuning, as `train.py -m` does, and return its parent run."""
-    from labrun.api import sweep_overrides
+    from labrun.api import sweep_overrides, with_objects
 
-    return sweep_overrides(overrides)
+    return sweep_overrides(with_objects(overrides, data, model))
 
 
 def recall(campaign: str) -> "Recalled | None":

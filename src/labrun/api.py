@@ -12,10 +12,27 @@ from omegaconf import DictConfig
 
 from labrun.config.composing import leniently, own_hydra
 from labrun.config.job import overrides_in
-from labrun.config.overrides import quoted
+from labrun.config.overrides import key_of, merged, quoted
 from labrun.errors import ConfigError
 from labrun.runner.entry import failure_of, run_config, train
 from labrun.runner.job import Run
+
+
+def with_objects(overrides: Sequence[str], data: Any, model: Any) -> list[str]:
+    """Add the overrides that stand for a DataFrame and an estimator."""
+    if data is None and model is None:
+        return list(overrides)
+    from labrun.config.objects import estimator_overrides, frame_overrides
+
+    typed = set(map(key_of, overrides))
+    own = [] if data is None or typed & {"task", "experiment"} else ["task=property"]
+    if data is not None:
+        own += frame_overrides(data)
+    if model is not None:
+        own += estimator_overrides(model)
+    for key in typed & set(map(key_of, own)) & {"model", "dataset.path"}:
+        raise ConfigError(f"{key} is given twice: as an override, and as an object.")
+    return merged(own, overrides)
 
 
 def run_overrides(overrides: Sequence[str]) -> Run:

@@ -3,16 +3,18 @@
 import argparse
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 from labrun.config.composing import compose
 from labrun.config.overrides import written
 from labrun.config.stored import overrides_for
+from labrun.data.cache import replacing
 from labrun.errors import TrackingError
 from labrun.runner.job import run_job
 from labrun.runner.terminal import ProgressBar
 from labrun.tracking import reading, tags
-from labrun.tracking.reading import StoredRun
-from labrun.tracking.store import Store
+from labrun.tracking.reading import FRAMES, StoredRun
+from labrun.tracking.store import FRAMES, Store
 
 TOLERANCE = 1e-9
 
@@ -38,6 +40,11 @@ def main(arguments: Sequence[str]) -> int:
     for original in originals:
         words = overrides_for(reading.artifact_text(store, original.run_id, "config.yaml"))
         job = compose([*words, written("tracking.run_name", f"reproduction of {original.name}")])
+        frame = Path(original.params.get("dataset.path", ""))
+        if frame.parent.parent == Path(FRAMES) and not frame.exists():
+            content = reading.artifact(store, original.run_id, "data.parquet")
+            with replacing(frame) as draft:
+                draft.write_bytes(content)
         run = run_job(job, ProgressBar(), {tags.REPRODUCES: original.run_id})
         reproduced.append(_tell(original, reading.get(store, run.run_id)))
     return 0 if all(reproduced) else 1

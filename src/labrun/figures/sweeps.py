@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from labrun.figures.chart import (
     BLUE,
+    COLOURS,
     GREY,
     ORANGE,
     Chart,
@@ -41,8 +43,9 @@ def metric_against(by_seed: pd.Series, key: str, name: str, unit: str) -> Chart:
         margins = [mean - low, high - mean] if has_intervals else None
         axes.errorbar(places, mean, margins, fmt="o-" if numeric else "o", color=BLUE, capsize=3)
         if not numeric:
-            slanted = {"rotation": 30, "ha": "right"} if len("".join(map(str, values))) > 50 else {}
-            axes.set_xticks(places, shortened(values), fontsize=8, **slanted)
+            axes.set_xticks(places, shortened(values), fontsize=8)
+            if len("".join(map(str, values))) > 50:
+                axes.tick_params("x", labelrotation=45)
             axes.set_xlim(-0.5, len(places) - 0.5)
         elif min(values) > 0 and max(values) / min(values) > 30:
             axes.set_xscale("log")
@@ -54,6 +57,49 @@ def metric_against(by_seed: pd.Series, key: str, name: str, unit: str) -> Chart:
 
     shown = "mean and 95% interval" if has_intervals else "mean"
     return Chart(f"{metric.label} against {key}: each seed, and their {shown}.", draw, height=3.4)
+
+
+@redrawable
+def learning_curve(scores: pd.DataFrame, name: str, unit: str) -> Chart:
+    """`scores` has a row for each run: its `rows`, `score` and other `settings`."""
+    label = describe_metric(name, unit).label
+
+    def draw(axes: Axes) -> None:
+        for (settings, runs), colour in zip(scores.groupby("settings"), itertools.cycle(COLOURS)):
+            axes.plot(runs.rows, runs.score, ".", color=colour, alpha=0.4)
+            mean = runs.groupby("rows").score.mean()
+            axes.plot(mean.index, mean, "o-", color=colour, label=shortened([settings])[0])
+        axes.set(xscale="log", xlabel="Rows used", ylabel=label)
+        sizes = np.unique(scores.rows)
+        sizes = sizes[:: -(-len(sizes) // 6)]
+        axes.set_xticks(sizes, [f"{size:,.0f}" for size in sizes])
+        axes.minorticks_off()
+        if scores.settings.nunique() > 1:
+            legend_above(axes, 2)
+
+    caption = "The learning curve. If it has not levelled off, more rows would help."
+    return Chart(caption, draw, height=3.6)
+
+
+@redrawable
+def differences(table: pd.DataFrame, unit: str, case: str) -> Chart:
+    """Draw how much each `model` is `worse_by`, from `low` to `high`, than the `best`."""
+    shown = table.head(20)
+
+    def draw(axes: Axes) -> None:
+        rows = range(len(shown))
+        axes.axvline(0, color=GREY, linestyle="--", linewidth=1)
+        axes.hlines(rows, shown.low, shown.high, color=BLUE)
+        axes.plot(shown.worse_by, rows, "o", color=BLUE)
+        axes.set_yticks(rows, shortened(shown.model), fontsize=8)
+        label = describe_metric(shown.metric.iloc[0], unit).label
+        axes.set(xlabel=f"Worse by, in {label}", ylim=(len(shown) - 0.5, -0.5))
+
+    caption = (
+        f"Each model against {shown.best.iloc[0]}{f', with {case}' if case else ''}. "
+        "Where an interval crosses the dashed line, the difference may be chance."
+    )
+    return Chart(caption, draw, height=1.3 + 0.25 * len(shown))
 
 
 @redrawable

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from labrun.models.base import TableModel
-from labrun.targets import TARGET
+from labrun.errors import ConfigError
+from labrun.models.base import Estimator, TableModel
+from labrun.targets import TARGET, check_targets, locate
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
@@ -26,4 +27,8 @@ class Custom(TableModel):
         return self._model().build(seed, is_classification)
 
     def _model(self) -> TableModel:
-        return self.wrap({TARGET: self.estimator, **self.params}, "model.params")
+        check_targets({TARGET: self.estimator, **self.params}, "model.params")
+        try:
+            return Estimator(locate(self.estimator)(**self.params), self.estimator)
+        except TypeError as error:
+            raise ConfigError(f"model.params does not fit {self.estimator}: {error}") from error

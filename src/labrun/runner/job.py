@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import html
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -30,6 +31,12 @@ class Run:
     metrics: dict[str, float]
     report: str
     result: Result = field(repr=False)
+    page: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        """Show the report in Jupyter, in a frame that keeps its styles from the notebook's."""
+        style = "width: 100%; height: 80vh; border: 0"
+        return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.page)}"></iframe>'
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -86,7 +93,7 @@ def finished_run(log: RunLog, result: Result) -> Run:
     own = set(map(valid_key, metrics))
     others = {key: value for key, value in stored.results.items() if key not in own}
     report = f"{stored.artifacts}/report.html"
-    return Run(stored.run_id, stored.name, metrics | others, report, result)
+    return Run(stored.run_id, stored.name, metrics | others, report, result, log.page)
 
 
 def _bare(path: str) -> str:

@@ -17,7 +17,7 @@ from labrun.interrupts import interruptible
 from labrun.reports.page import RunInfo, render
 from labrun.result import Result
 from labrun.tracking import campaigns, models, provenance, reading, tags, writing
-from labrun.tracking.store import Store
+from labrun.tracking.store import FRAMES, Store
 
 _SECONDS_BETWEEN_WRITES = 2.0
 
@@ -101,7 +101,11 @@ class RunLog:
         if handover := result.handover:
             self.attach(campaigns.HANDOVER, json.dumps(handover.notes, indent=1))
             self._closing_tags[tags.CAMPAIGN_KEY] = campaigns.key_of(handover.campaign)
-        self.attach("report.html", render(result, pictures, self._run_info(result)))
+        self.page = render(result, pictures, self._run_info(result))
+        self.attach("report.html", self.page)
+        frame = str(self._job.params.get("dataset.path"))
+        if self.store.address and frame.startswith(FRAMES):  # others can then reproduce the run
+            shutil.copyfile(paths.absolute(frame), self._stage("data.parquet"))
 
     def log_result(self, result: Result, seconds: Mapping[str, float]) -> None:
         """Send what was staged to the store, with the metrics linked to the model and data."""

@@ -1,6 +1,7 @@
 """Comparing stored runs: metrics against settings, and the stability of the SHAP ranking."""
 
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from labrun.figures import sweeps as charts
 from labrun.figures.metrics import describe_metric
 from labrun.intervals import mean_with_interval
 from labrun.result import Result, Section
+from labrun.sweeps.paired import add_paired
 from labrun.tracking import reading, tags
 from labrun.tracking.reading import StoredRun
 from labrun.tracking.store import Store
@@ -26,7 +28,8 @@ _TOP = 10
 
 def headline_metrics(available: Iterable[str]) -> list[str]:
     names = [name for name in available if not name.startswith(("data/", "time/"))]
-    return [name for name in _HEADLINE if name in names][:4] or names[:4]
+    of_targets = [name for name in names if re.fullmatch(r"(cv|test)/.+/(mae|accuracy)", name)]
+    return (of_targets + [name for name in _HEADLINE if name in names])[:4] or names[:4]
 
 
 def differing(params: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -64,9 +67,9 @@ def add_comparison(result: Result, runs: list[StoredRun], store: Store) -> None:
     unit = units.pop() if len(units) == 1 else ""
     _add_metrics(result, settings, metrics, [key for key in keys if key != "seed"], unit)
     if following := [k for k in varied([run.params for run in runs], True) if k not in keys]:
-        result.sections[
-            -1
-        ].text = f"These change too, with the choices shown: {', '.join(following)}."
+        note = f"These change too, with the choices shown: {', '.join(following)}."
+        result.sections[-1].text = note
+    add_paired(result, runs, keys, unit, store)
     explained = [run for run in runs if "shap/n_relevant" in run.metrics]
     texts = [reading.artifact_text(store, run.run_id, "shap/importance.csv") for run in explained]
     rankings = [
@@ -98,6 +101,8 @@ def _add_metrics(
                 if keys
                 else charts.metric_by_seed(by_seed.droplevel(0), name, unit)
             )
+            if key == "dataset.n_rows" and "data/rows" in metrics:
+                chart = charts.learning_curve(_by_rows(settings, metrics, name), name, unit)
             section.charts[f"comparison/{name.replace('/', '_')}_by_{key}.png"] = chart
     if len(keys) == 2:
         for name in shown[:2]:
@@ -126,6 +131,13 @@ def _add_metrics(
         brief = table[table.metric.isin(shown) | table.metric.str.endswith("/evaluations")]
         section.tables["Mean and 95% interval across seeds"] = brief.head(60)
     result.sections.append(section)
+
+
+def _by_rows(settings: pd.DataFrame, metrics: pd.DataFrame, name: str) -> pd.DataFrame:
+    rows = pd.to_numeric(settings["dataset.n_rows"], errors="coerce").fillna(metrics["data/rows"])
+    others = settings.drop(columns=["dataset.n_rows", "seed"]).to_dict("index").values()
+    labels = [" ".join(f"{k.rpartition('.')[2]}={v}" for k, v in each.items()) for each in others]
+    return pd.DataFrame({"rows": rows, "score": metrics[name], "settings": labels or ""}).dropna()
 
 
 def _add_stability(result: Result, importance: pd.DataFrame) -> None:

@@ -21,6 +21,9 @@ from labrun.tracking import database
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
+FRAMES = "mlruns/data"
+"""Where the DataFrames that were passed as `data=` are kept."""
+
 _QUIET = {
     "MLFLOW_LOGGING_LEVEL": "CRITICAL",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
