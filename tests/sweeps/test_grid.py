@@ -46,3 +46,16 @@ def test_a_sweep_over_rows_is_a_learning_curve(grid):
         grid.tables["results"].groupby(["model.n_estimators", "dataset.n_rows"])["test/mae"].mean()
     )
     assert axes.lines[1].get_xydata().tolist() == [[60, means[2, 60]], [90, means[2, 90]]]
+
+
+def test_each_file_of_candidates_counts_and_headings_may_have_units(project):
+    project.write("done.csv", "T (K),y\n300,1\n400,3\n500,2\n")
+    for name in "ab":
+        project.write(f"{name}.csv", "T (K)\n450\n")
+    overrides = [
+        "task=suggest", "dataset.path=done.csv", "dataset.target=y", "candidates.path=a.csv,b.csv",
+        "candidates.ranges={T (K):[600,700,100]}",
+    ]  # fmt: skip
+    assert labrun.sweep(*overrides).tables["results"]["campaign/candidates"].tolist() == [3, 3]
+    project.write("b.csv", "T (K)\n450\n350\n")
+    assert labrun.sweep(*overrides).tables["results"]["campaign/candidates"].tolist() == [3, 4]

@@ -13,7 +13,7 @@ from labrun.errors import TrackingError
 from labrun.runner.job import run_job
 from labrun.runner.terminal import ProgressBar
 from labrun.tracking import reading, tags
-from labrun.tracking.reading import FRAMES, StoredRun
+from labrun.tracking.reading import StoredRun
 from labrun.tracking.store import FRAMES, Store
 
 TOLERANCE = 1e-9
