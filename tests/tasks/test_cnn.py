@@ -1,10 +1,12 @@
 import json
 import struct
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 import tifffile
+import torch
 from PIL import Image
 from torchvision import datasets
 
@@ -123,6 +125,15 @@ def test_a_checkpoint_is_not_used_after_a_change_of_code(pictures, tmp_path, mon
             task.run(Interrupting())
         (tmp_path / "my_layers.py").write_text(f"WIDTH = {width}")
         assert ("resumed_after_epoch" in task.run(Progress()).tags) == resumes
+
+
+def test_a_failed_compilation_says_how_to_go_on(pictures, monkeypatch):
+    def no_compiler(graph, inputs):
+        raise RuntimeError("No working C++ compiler")
+
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=no_compiler))
+    with pytest.raises(LabrunError, match=r"train\.compile=true failed .* Try without it"):
+        result_of(*TINY, *pictures[0], "train.compile=true")
 
 
 def test_a_stored_network_scales_deep_pictures_as_in_training(tmp_path):

@@ -52,11 +52,8 @@ def head_maps(
             values = of_mean @ (cells - usual_mean[:, None]) / cells.shape[1]
             peaks, places = cells.max(dim=1)
             values = values.cpu().index_add(0, places.cpu(), (of_max * (peaks - usual_max)).cpu())
-            total += (
-                _spread(side, stage.shape[2])
-                @ values.view(stage.shape[2:])
-                @ _spread(side, stage.shape[3]).T
-            )
+            down, across = (_spread(side, count) for count in stage.shape[2:])
+            total += down @ values.view(stage.shape[2:]) @ across.T
     return gaussian_filter(maps.numpy(), _BLUR_AS_SHARE_OF_SIDE * side, axes=(1, 2))
 
 

@@ -13,6 +13,7 @@ import torch
 
 from labrun import cores
 from labrun.data.cache import replacing
+from labrun.errors import SetupError
 from labrun.models.networks import devices
 from labrun.models.networks.config import Training
 from labrun.models.networks.feed import Augment, Feed
@@ -37,11 +38,17 @@ class Runtime:
 
     @contextlib.contextmanager
     def active(self) -> Iterator[None]:
-        with (
-            devices.repeatable(self.seed, self.threads),
-            devices.explaining_memory(self.training.batch_size),
-        ):
-            yield
+        try:
+            with (
+                devices.repeatable(self.seed, self.threads),
+                devices.explaining_memory(self.training.batch_size),
+            ):
+                yield
+        except RuntimeError as error:
+            if not self.training.compile:
+                raise
+            cause = str(error).partition("\n")[0]
+            raise SetupError(f"train.compile=true failed ({cause}). Try without it.") from error
 
     def fit(
         self,

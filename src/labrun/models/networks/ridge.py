@@ -5,8 +5,6 @@ pictures had that group been left out. Classes are fitted as 0 or 1, and those h
 set the temperature and the offsets that turn scores into logits.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 import scipy.linalg
@@ -67,7 +65,7 @@ def ridge_path(X: np.ndarray, Y: np.ndarray, groups: np.ndarray) -> tuple[np.nda
     # The intercept is one more component, which is not penalised.
     penalised = np.c_[variances + PENALTIES[:, None], np.full(len(PENALTIES), len(X))]
 
-    def components(rows: slice | np.ndarray) -> np.ndarray:
+    def components(rows: np.ndarray) -> np.ndarray:
         return np.pad((X[rows] @ axes).astype(float), [(0, 0), (0, 1)], constant_values=1)
 
     cross = np.r_[axes.T @ (X.T @ Y.astype(X.dtype)), np.zeros((1, Y.shape[1]))]
@@ -80,10 +78,8 @@ def ridge_path(X: np.ndarray, Y: np.ndarray, groups: np.ndarray) -> tuple[np.nda
         errors[:, rows] = (Y[rows] - P @ coefficients) / (1 - leverage[..., None])
     for group in np.unique(groups[~alone]):
         P = components(rows := np.flatnonzero(groups == group))
-        for path, diagonal, residuals in zip(
-            errors, penalised, Y[rows] - P @ coefficients, strict=True
-        ):
-            path[rows] = _without_group(P, diagonal, residuals)
+        for at, residuals in enumerate(Y[rows] - P @ coefficients):
+            errors[at, rows] = _without_group(P, penalised[at], residuals)
     return axes @ coefficients[:, :-1], Y - errors
 
 
@@ -98,7 +94,8 @@ def _principal_axes(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     is_wide = len(X) < X.shape[1]
     tall = X.T if is_wide else X
     gram = np.zeros((tall.shape[1],) * 2)
-    for block in _blocks(tall):
+    for start in range(0, len(tall), _ROWS_AT_ONCE):  # never a whole copy in double precision
+        block = tall[start : start + _ROWS_AT_ONCE].astype(float)
         gram += block.T @ block
     variances, vectors = scipy.linalg.eigh(gram.T, overwrite_a=True, driver="evd")
     kept = variances > 1e-3 * PENALTIES[0]  # the rest is rounding
@@ -110,23 +107,14 @@ def _standardize(features: np.ndarray, widths: list[int]) -> tuple[np.ndarray, n
     """Give each block of features, wide or narrow, an equal say, and all a variance of about 1."""
     centre = features.mean(axis=0, dtype=float).astype(np.float32)
     features -= centre
-    spread = np.sqrt(
-        sum((block**2).mean(axis=0) * len(block) for block in _blocks(features)) / len(features)
-    )
+    spread = np.sqrt(np.einsum("ij,ij->j", features, features, dtype=float) / len(features))
     # A channel that hardly ever fires must not become huge when it does.
-    floors = [
-        _LEAST_SHARE_OF_SPREAD * block.mean() for block in np.split(spread, np.cumsum(widths)[:-1])
-    ]
+    blocks = np.split(spread, np.cumsum(widths)[:-1])
+    floors = [_LEAST_SHARE_OF_SPREAD * block.mean() for block in blocks]
     say = np.repeat(np.maximum(widths, _NARROWEST_BLOCK) * len(widths), widths) ** -0.5
     scale = np.where(spread > 1e-6, say / (spread + np.repeat(floors, widths)).clip(1e-6), 0)
     features *= scale
     return centre, scale
-
-
-def _blocks(array: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield rows in double precision, a few at a time, so that there is never a whole copy."""
-    for start in range(0, len(array), _ROWS_AT_ONCE):
-        yield array[start : start + _ROWS_AT_ONCE].astype(float)
 
 
 def _calibrate(
