@@ -33,7 +33,7 @@ def objective_of(merits):
 def own_picks(strategy, features, merits, start, seed):
     """Search as `experiment=campaign` does."""
     config = SearchConfig([strategy], "max", {}, n_fits=3, batch_size=1)
-    searcher = Searcher.of(config, strategy, ByStrategy(), objective_of(merits))
+    searcher = Searcher.of(config, strategy, ByStrategy(), objective_of(merits), "linear")
     rng, known = np.random.default_rng(seed), np.isin(np.arange(len(merits)), start)
     while True:
         (pick,) = searcher.choose(features[known], merits[known], features[~known], rng)

@@ -190,3 +190,12 @@ def test_a_template_over_a_mixture_starts_from_a_header():
     picks = batch(pd.DataFrame(columns=["formula", "Ms"]), "Ms", *template)
     sums = [sum(map(float, re.findall(r"[\d.]+", formula))) or 1 for formula in picks.formula]
     assert sums == pytest.approx([1] * 5)
+
+
+def test_a_target_that_spans_decades_is_matched_on_a_log_scale(square):
+    table = square[["x", "y"]].assign(sigma=10 ** (-9 * square.x))
+    result = suggest(table, "sigma", "sl.goal=1e-6", "sl.limits={sigma:[0,1]}", SQUARE)
+    picks = result.tables["suggestions.csv"]
+    assert picks.x.to_numpy() == pytest.approx(2 / 3, abs=0.03)
+    assert np.log10(picks["predicted sigma"]).to_numpy() == pytest.approx(-9 * picks.x, abs=0.3)
+    assert result.charts["candidates.png"].figure().axes[0].get_xscale() == "log"

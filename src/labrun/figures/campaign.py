@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from labrun.figures.chart import BLUE, GREY, ORANGE, Chart, shortened
+from labrun.figures.chart import BLUE, GREY, ORANGE, Chart, redrawable, shortened
+from labrun.models.scales import is_log_scale
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,6 +18,7 @@ _MOST_DRAWN = 5_000
 _MOST_NUMBERED = 20
 
 
+@redrawable
 def candidates(ranked: pd.DataFrame, label: str) -> Chart:
     others = ranked.sample(min(len(ranked), _MOST_DRAWN), random_state=0)
     batch = ranked.dropna(subset="rank")
@@ -28,19 +30,22 @@ def candidates(ranked: pd.DataFrame, label: str) -> Chart:
             place = row.predicted, row.uncertainty
             axes.annotate(str(row.rank), place, (3, 4), textcoords="offset points", fontsize=8)
         axes.set(xlabel=f"Predicted {label}", ylabel="Uncertainty")
+        axes.set(xscale=_scale(ranked.predicted), yscale=_scale(ranked.predicted))
 
-    return Chart("The candidates, with the batch in orange.", draw, left=0.85)
+    return Chart("The candidates, with the batch in orange.", draw)
 
 
+@redrawable
 def progress(rounds: pd.DataFrame, column: str, label: str) -> Chart:
     def draw(axes: Axes) -> None:
         axes.step(rounds.measurements, rounds[column], "o-", where="post", color=BLUE)
-        axes.set(xlabel="Measurements", ylabel=f"{label} so far")
+        axes.set(xlabel="Measurements", ylabel=f"{label} so far", yscale=_scale(rounds[column]))
         axes.locator_params("x", integer=True)
 
-    return Chart(f"{label} at the start of each round.", draw, left=0.85)
+    return Chart(f"{label} at the start of each round.", draw)
 
 
+@redrawable
 def outcomes(table: pd.DataFrame, label: str) -> Chart:
     is_last = table["round"] == table["round"].max()
 
@@ -52,11 +57,13 @@ def outcomes(table: pd.DataFrame, label: str) -> Chart:
                 rows.measured, rows.predicted, 2 * rows.uncertainty, fmt="o", color=colour, lw=0.8
             )
         axes.set(xlabel=f"Measured {label}", ylabel=f"Predicted {label}")
+        axes.set(xscale=_scale(both), yscale=_scale(both))
 
     caption = "Earlier suggestions with twice their uncertainty. The last round's are blue."
-    return Chart(caption, draw, left=0.85)
+    return Chart(caption, draw)
 
 
+@redrawable
 def pareto_front(
     values: pd.DataFrame,
     on_front: np.ndarray,
@@ -96,10 +103,16 @@ def pareto_front(
             axes = frame.inset_axes((x / size, 0.92 * (size - y) / size, 0.94 / size, 0.86 / size))
             draw_pair(axes, x, y)
             axes.set(xlabel=labels[x] * (y == size), ylabel=labels[y] * (x == 0))
+            axes.set(xscale=_scale(points[:, x]), yscale=_scale(points[:, y]))
             axes.tick_params(labelbottom=y == size, labelleft=x == 0)
         legend = axes.get_legend_handles_labels()
         frame.legend(
             *legend, ncols=4, loc="upper left", fontsize=8, borderaxespad=0, columnspacing=1
         )
 
-    return Chart(caption, draw, 3.6 + 1.8 * size, 2.4 + 1.6 * size, left=0.85)
+    return Chart(caption, draw, 3.6 + 1.8 * size, 2.4 + 1.6 * size)
+
+
+def _scale(values: Any) -> str:
+    """Take a log axis for positive values that span several decades."""
+    return "log" if is_log_scale("auto", pd.Series(np.ravel(values))) else "linear"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from labrun.figures.chart import COLOURS, GREY, ORANGE, Chart
+from labrun.figures.chart import COLOURS, GREY, ORANGE, Chart, legend_above, redrawable
 from labrun.intervals import mean_with_interval
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _LINE_STYLES = ("-", "--", ":")
 
 
+@redrawable
 def comparison(counts: pd.DataFrame) -> Chart:
     """Draw `vs_random` for each row of features and strategy, labelled with its `evaluations`."""
 
@@ -28,7 +29,7 @@ def comparison(counts: pd.DataFrame) -> Chart:
             drawn = axes.bar(
                 x, rows.vs_random, width * 0.95, label=f"{name} features", color=colour
             )
-            margin = (rows.high - rows.evaluations) * rows.vs_random / rows.evaluations
+            margin = abs(rows[["low", "high"]].T / rows.evaluations - 1) * rows.vs_random
             axes.errorbar(x, rows.vs_random, margin, fmt="none", color=ORANGE, capsize=2)
             labels = [f"{count:.3g}" for count in rows.evaluations]
             axes.bar_label(drawn, labels, padding=2, fontsize=10 if len(counts) <= 8 else 7)
@@ -36,21 +37,13 @@ def comparison(counts: pd.DataFrame) -> Chart:
         strategies = counts.strategy.unique()
         axes.set_xticks(range(len(strategies)), [name.upper() for name in strategies])
         axes.set(ylabel="Evaluations relative to random search")
-        axes.set_ylim(
-            0,
-            1.25
-            * max(
-                1,
-                (
-                    counts.high.fillna(counts.evaluations) * counts.vs_random / counts.evaluations
-                ).max(),
-            ),
-        )
-        axes.legend(ncols=3, loc="upper center", fontsize=8, columnspacing=1)
+        axes.margins(y=0.1)
+        legend_above(axes)
 
     return Chart("Evaluations until the best is found. Lower is better; labels are counts.", draw)
 
 
+@redrawable
 def progress_curves(
     curves: dict[tuple[str, str], np.ndarray], ceiling: float, label: str, caption: str
 ) -> Chart:
@@ -61,7 +54,8 @@ def progress_curves(
         axes.axhline(ceiling, color=GREY, linewidth=0.8)
         for (features, strategy), repeats in curves.items():
             colour = COLOURS[strategies.index(strategy) % len(COLOURS)]
-            mean, low, high = np.transpose([mean_with_interval(step) for step in repeats.T])
+            ends = min(repeats.min(), ceiling), max(repeats.max(), ceiling)
+            mean, low, high = np.transpose([mean_with_interval(step, ends) for step in repeats.T])
             steps = range(len(mean))
             axes.step(
                 steps,
@@ -74,13 +68,9 @@ def progress_curves(
                 label=f"{strategy.upper()}, {features}",
             )
             if len(repeats) > 1:
-                # With few repeats, Student's interval reaches values that no search can have.
-                ends = min(repeats.min(), ceiling), max(repeats.max(), ceiling)
-                low, high = np.clip([low, high], *ends)
                 axes.fill_between(steps, low, high, step="post", color=colour, alpha=0.12, lw=0)
         axes.set(xlabel="Evaluations", ylabel=label)
         axes.locator_params("x", integer=True)
-        rising = ceiling > next(iter(curves.values()))[0, 0]
-        axes.legend(fontsize=8, loc="lower right" if rising else "upper right")
+        legend_above(axes)
 
     return Chart(caption, draw)

@@ -1,118 +1,16 @@
 """The search loop: fit the surrogate, score the candidates, choose a batch, and repeat."""
 
-import itertools
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from labrun import cores
 from labrun.search import strategies
-from labrun.search.acquisition import acquire
-from labrun.search.batch import Beliefs
 from labrun.search.config import SearchConfig
-from labrun.search.geometry import thinned
 from labrun.search.objective import MAXIMISE, Objective
-from labrun.search.strategies import Forecast, Score
-from labrun.search.surrogates import Model, Surrogate
-
-_SHORTLIST = 1_500
-_LEAST_NOVELTY = 0.6  # a row with less of its variance left, against most, repeats the batch
-
-
-@dataclass(frozen=True)
-class Pick:
-    """`predicted` and `spread` have a value for each outcome."""
-
-    position: int
-    predicted: tuple[float, ...]
-    spread: tuple[float, ...]
-    votes: int
-
-
-@dataclass(frozen=True)
-class Recommender:
-    """Surrogates fitted to the measured rows, one an outcome, and the strategy that uses them."""
-
-    objective: Objective
-    score: Score
-    known: np.ndarray
-    values: np.ndarray
-    models: list[Model]
-    rng: np.random.Generator
-
-    def predict(self, rows: np.ndarray) -> np.ndarray:
-        """Return an array by fit, by mean or spread, by row and by outcome."""
-        forecasts = np.stack([model(rows) for model in self.models], axis=-1)
-        forecasts[:, 0] *= [outcome.direction or 1 for outcome in self.objective.outcomes]
-        return forecasts
-
-    def scores(self, rows: np.ndarray, forecasts: np.ndarray) -> np.ndarray:
-        """Return the scores by fit and row."""
-        fits = (Forecast(m, s, self.known, self.values, rows, self.rng) for m, s in forecasts)
-        return np.array([acquire(self.score, self.objective, fit) for fit in fits])
-
-    def batch(
-        self,
-        size: int,
-        candidates: np.ndarray,
-        forecasts: np.ndarray,
-        scores: np.ndarray,
-        pending: np.ndarray,
-    ) -> list[Pick]:
-        """Pick one by one, as if the pending rows and earlier picks had come out as predicted."""
-        if size == 1 and not len(pending):
-            return [self._vote(scores, forecasts, np.arange(len(candidates)))]
-        best, others = np.split(ranking(scores), [_SHORTLIST + size])
-        shortlist = np.sort(np.concatenate([best, thinned(others, _SHORTLIST)]))
-        rows, first = np.vstack([candidates[shortlist], pending]), forecasts[:, :, shortlist]
-        if len(pending):
-            first = np.concatenate([first, self.predict(pending)], axis=2)
-        waiting, size = list(range(len(shortlist), len(rows))), min(size, len(shortlist))
-        believing, now, eligible, picks = self, first.copy(), np.arange(len(shortlist)), []
-        with cores.one_blas_thread():
-            beliefs = [
-                Beliefs(known, values, rows, size + len(pending))
-                for known, values in by_outcome(self.objective, self.known, self.values)
-            ]
-            for _ in range(size):
-                for outcome, row in itertools.product(beliefs, waiting):
-                    outcome.believe(row)
-                variance_left = np.column_stack([outcome.variance_left for outcome in beliefs])
-                now[:, 1] = first[:, 1] * np.sqrt(variance_left)
-                believing = replace(
-                    believing,
-                    known=np.vstack([believing.known, rows[waiting]]),
-                    values=np.vstack([believing.values, first[:, 0, waiting].mean(axis=0)]),
-                )
-                left = variance_left[eligible, 0]
-                novel = eligible[left >= _LEAST_NOVELTY * np.median(left)]
-                pick = self._vote(believing.scores(rows[novel], now[:, :, novel]), first, novel)
-                picks.append(replace(pick, position=int(shortlist[pick.position])))
-                eligible, waiting = eligible[eligible != pick.position], [pick.position]
-        return picks
-
-    def _vote(self, scores: np.ndarray, forecasts: np.ndarray, eligible: np.ndarray) -> Pick:
-        """A tied vote goes to the better predicted mean, and any other tie to the earlier row."""
-        votes, (mean, spread) = np.bincount(scores.argmax(axis=1)), forecasts.mean(axis=0)
-        leaders = eligible[np.flatnonzero(votes == votes.max())]
-        winner = leaders[self.objective.outcomes[0].merit(mean[leaders, 0]).argmax()]
-        return Pick(int(winner), tuple(mean[winner]), tuple(spread[winner]), votes.max())
-
-
-def ranking(scores: np.ndarray) -> np.ndarray:
-    """Return the positions of the rows, from the highest mean score down."""
-    return np.argsort(-scores.clip(-1e300, 1e300).mean(axis=0), kind="stable")
-
-
-def by_outcome(
-    objective: Objective, known: np.ndarray, values: np.ndarray
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return each outcome's measured rows and values, negated where lower is better."""
-    return [
-        (known[~np.isnan(column)], (outcome.direction or 1) * column[~np.isnan(column)])
-        for outcome, column in zip(objective.outcomes, values.T, strict=True)
-    ]
+from labrun.search.recommender import Pick, Recommender, by_outcome
+from labrun.search.strategies import Score
+from labrun.search.surrogates import Surrogate
 
 
 @dataclass(frozen=True)
@@ -124,11 +22,14 @@ class Searcher:
     n_fits: int
     batch_size: int = 1
     objective: Objective = MAXIMISE
+    scale: str = "linear"
 
     @classmethod
-    def of(cls, sl: SearchConfig, name: str, surrogate: Surrogate, objective: Objective) -> Self:
+    def of(
+        cls, sl: SearchConfig, name: str, surrogate: Surrogate, objective: Objective, scale: str
+    ) -> Self:
         surrogate, n_fits = surrogate.for_strategy(name, sl.n_fits)
-        return cls(surrogate, strategies.named(name), n_fits, sl.batch_size, objective)
+        return cls(surrogate, strategies.named(name), n_fits, sl.batch_size, objective, scale)
 
     def fit(
         self,
@@ -138,9 +39,12 @@ class Searcher:
         rng: np.random.Generator,
     ) -> Recommender:
         seeds, values = rng.integers(2**30, size=self.n_fits).tolist(), np.c_[values]
-        measured = by_outcome(self.objective, known, values)
+        outcomes = zip(self.objective.outcomes, values.T, strict=True)
+        objective = Objective(tuple(each.on_scale(self.scale, column) for each, column in outcomes))
+        values = objective.scaled(values)
+        measured = by_outcome(objective, known, values)
         models = [self.surrogate.fit(*each, candidates, seeds) for each in measured]
-        return Recommender(self.objective, self.score, known, values, models, rng)
+        return Recommender(objective, self.score, known, values, models, rng)
 
     def choose(
         self,

@@ -1,7 +1,7 @@
 """What a search optimises: goals for some measured columns, and limits on some."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.special import log_ndtr, ndtr
 
 from labrun.data.tables.columns import find_column, without_unit
 from labrun.errors import ConfigError
+from labrun.models.scales import is_log_scale
 from labrun.search.config import Goal, SearchConfig
 from labrun.search.pareto import is_on_front
 
@@ -22,6 +23,30 @@ class Outcome:
     goal: Goal | None = None
     low: float = -math.inf
     high: float = math.inf
+    is_log: bool = False
+    """Whether the goal, the limits and the forecasts are logarithms, to base 10."""
+
+    def on_scale(self, scale: str, values: np.ndarray) -> Self:
+        """Follow `dataset.scale`, given the measured values. `log` binds only the targets."""
+        setting = scale if self.goal is not None else "auto"
+        if scale == "linear" or not is_log_scale(setting, pd.Series(values, name=self.name)):
+            return self
+        logged = replace(self, is_log=True)
+        return replace(
+            logged,
+            goal=self.goal if isinstance(self.goal, str | None) else logged.scaled(self.goal),
+            low=logged.scaled(self.low) if self.low > -math.inf else self.low,
+            high=logged.scaled(self.high),
+        )
+
+    def scaled(self, values: Any) -> Any:
+        return np.log10(np.maximum(values, 1e-300)) if self.is_log else values
+
+    def in_unit(self, mean: Any, spread: Any) -> tuple[Any, Any]:
+        """Undo the log: return the median, and half the width of one spread to either side."""
+        if not self.is_log:
+            return mean, spread
+        return 10**mean, (10 ** (mean + spread) - 10 ** (mean - spread)) / 2
 
     @property
     def is_limited(self) -> bool:
@@ -107,6 +132,9 @@ class Objective:
         """Whether it maximises or minimises one column, without limits."""
         first, *others = self.outcomes
         return not others and not first.is_limited and first.direction != 0
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        return np.column_stack([each.scaled(values[:, i]) for i, each in enumerate(self.outcomes)])
 
     def merits(self, values: np.ndarray) -> np.ndarray:
         return np.stack([each.merit(values[..., i]) for i, each in enumerate(self.targets)], -1)

@@ -25,10 +25,10 @@ def add_fronts(
             search | {"repeat": repeat, "evaluations": len(found) - 1, "hypervolume": found[-1]}
             for repeat, found in enumerate(shares, start=1)
         ]
-        mean, low, high = mean_with_interval([found[-1] for found in shares])
+        mean, low, high = mean_with_interval([found[-1] for found in shares], (0, 1))
         metrics = {"hypervolume": mean}
         if repeated:
-            metrics |= {"hypervolume_low": max(low, 0), "hypervolume_high": min(high, 1)}
+            metrics |= {"hypervolume_low": low, "hypervolume_high": high}
         metrics["evaluations"] = mean_with_interval([len(s.picked) for s in repeats]).mean
         result.metrics |= {f"sl/{features}/{strategy}/{name}": x for name, x in metrics.items()}
         summary.append(search | metrics)

@@ -1,5 +1,6 @@
 """The metrics, tables and report section of simulated searches."""
 
+import math
 from statistics import fmean
 
 import pandas as pd
@@ -94,7 +95,9 @@ def _summary_row(
     by_chance: float,
 ) -> dict[str, object]:
     """Log one pair of features and strategy's metrics, and return them as a row."""
-    mean, low, high = mean_with_interval([search.evaluations for search in repeats])
+    mean, low, high = mean_with_interval(
+        [search.evaluations for search in repeats], (1, sl.budget or math.inf)
+    )
     metrics = {"evaluations": mean, "vs_random": mean / by_chance}
     if sl.repeats > 1 or sl.budget:
         metrics["acceleration"] = by_chance / mean

@@ -9,7 +9,8 @@ import pandas as pd
 from labrun.errors import DataError
 from labrun.progress import Progress
 from labrun.result import Result
-from labrun.search.loop import Pick, Searcher
+from labrun.search.loop import Searcher
+from labrun.search.recommender import Pick
 from labrun.search.statistics import Trajectory
 from labrun.tasks.sl.config import SequentialLearningConfig
 from labrun.tasks.sl.fronts import add_fronts
@@ -47,7 +48,9 @@ def simulate(config: SequentialLearningConfig, progress: Progress) -> Result:
             if repeat == 0:
                 result.tables["sl/pool.csv"] = _pool_table(pool, start, sets["all"])
             for features, strategy in searches:
-                searcher = Searcher.of(sl, strategy, config.surrogate, pool.objective)
+                searcher = Searcher.of(
+                    sl, strategy, config.surrogate, pool.objective, config.dataset.scale
+                )
                 table = inputs[sets[features]].to_numpy(float)
                 rng = np.random.default_rng([config.seed, repeat])
                 picks = searcher.search(table, pool.values, start, rng, sl.budget)

@@ -1,6 +1,6 @@
 """Fitting the surrogates to a campaign, and ranking its candidates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,10 +8,12 @@ import pandas as pd
 from scipy.special import ndtri
 
 from labrun.data.inputs import average_repeats
+from labrun.models.scales import log_note
 from labrun.search import strategies
 from labrun.search.batch import space_filling
-from labrun.search.loop import Recommender, Searcher, by_outcome, ranking
+from labrun.search.loop import Searcher
 from labrun.search.objective import Objective, Outcome
+from labrun.search.recommender import Recommender, by_outcome, ranking
 from labrun.search.surrogates import Surrogate
 from labrun.tasks.suggest.campaign import Campaign
 from labrun.tasks.suggest.config import SuggestConfig
@@ -36,7 +38,8 @@ def rank(campaign: Campaign, config: SuggestConfig) -> tuple[Campaign, pd.DataFr
         chosen = space_filling(tried, rows[campaign.open], size, config.seed)
         order, reasons = np.arange(len(table)), [""] * len(chosen)
     else:
-        campaign = _refined(campaign, fitted, size)
+        logs = [log_note(o.name) for o in fitted.recommender.objective.outcomes if o.is_log]
+        campaign = _refined(replace(campaign, notes=campaign.notes + logs), fitted, size)
         rows, forecasts, pending = fitted.forecast(campaign)
         scores = fitted.recommender.scores(rows, forecasts)
         picks = fitted.recommender.batch(size, rows, forecasts, scores, pending)
@@ -62,16 +65,18 @@ class Fitted:
         tried, outcomes = campaign.measured | campaign.failed, list(campaign.objective.outcomes)
         results = campaign.results.assign(**{_SUCCESS.name: 1.0 * campaign.measured})
         results = average_repeats(campaign.identity[tried], results[tried])
-        surrogate = config.surrogate.for_strategy(config.sl.strategies[0], 1)[0]
+        strategy = config.sl.strategies[0]
+        surrogate = config.surrogate.for_strategy(strategy, 1)[0]
         learnable = (results.count() >= surrogate.min_rows) & (results.nunique() > 1)
         objective = Objective(tuple(o for o in (*outcomes, _SUCCESS) if learnable[o.name]))
         table = campaign.features[tried | campaign.pending | campaign.open]
         features = list(table.columns[table.max() > table.min()])
         if not objective.targets or not features:
             return None
-        recommender = Searcher.of(
-            config.sl, config.sl.strategies[0], config.surrogate, objective
-        ).fit(
+        searcher = Searcher.of(
+            config.sl, strategy, config.surrogate, objective, config.dataset.scale
+        )
+        recommender = searcher.fit(
             campaign.features.loc[results.index, features].to_numpy(float),
             results[objective.names].to_numpy(),
             campaign.features.loc[campaign.open, features].to_numpy(float),
@@ -92,9 +97,10 @@ class Fitted:
             forecasts.append(self.recommender.predict(rows[done:]))
         joined = np.concatenate(forecasts, axis=2)
         # What the sheet already tells of a candidate, such as its cost, is certain.
-        given = campaign.results[campaign.open].reindex(columns=self.recommender.objective.names)
-        is_given = given.notna().to_numpy()
-        joined[:, 0, is_given], joined[:, 1, is_given] = given.to_numpy()[is_given], 0
+        objective = self.recommender.objective
+        given = campaign.results[campaign.open].reindex(columns=objective.names).to_numpy()
+        is_given = ~np.isnan(given)
+        joined[:, 0, is_given], joined[:, 1, is_given] = objective.scaled(given)[is_given], 0
         return rows, joined, table[campaign.pending]
 
     def table(self, forecasts: np.ndarray, campaign: Campaign) -> pd.DataFrame:
@@ -104,7 +110,9 @@ class Fitted:
         for i, outcome in enumerate(fit.objective.outcomes):
             wider = spread[:, i] * _widening(self.surrogate, *measured[i], fit.rng)
             if outcome is not _SUCCESS:
-                columns |= zip(campaign.headings[outcome.name], (mean[:, i], wider), strict=True)
+                columns |= zip(
+                    campaign.headings[outcome.name], outcome.in_unit(mean[:, i], wider), strict=True
+                )
             if outcome.is_limited:
                 name = outcome.name if outcome is _SUCCESS else "chance_within_limits"
                 columns[name] = columns.get(name, 1) * np.exp(outcome.log_chance(mean[:, i], wider))
@@ -115,12 +123,8 @@ class Fitted:
         for target, model in zip(fit.objective.targets, fit.models, strict=False):
             effects = (target.direction or 1) * shap_values(model, batch, fit.known, fit.rng)
             prefix = f"{target.name}: " * (len(fit.objective.targets) > 1)
-            texts.append(
-                [
-                    prefix + in_words(self.features, *pair)
-                    for pair in zip(batch, effects, strict=True)
-                ]
-            )
+            pairs = zip(batch, effects, strict=True)
+            texts.append([prefix + in_words(self.features, *x, target.is_log) for x in pairs])
         return [" | ".join(parts) for parts in zip(*texts, strict=True)]
 
 

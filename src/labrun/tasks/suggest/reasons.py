@@ -33,8 +33,9 @@ def shap_values(
     return np.vstack(effects)[:, variables] * np.where(in_a_category(variables), rows, 1)
 
 
-def in_words(names: list[str], row: np.ndarray, effects: np.ndarray) -> str:
-    largest = np.argsort(-abs(effects), kind="stable")[:_SHOWN]
-    return "; ".join(
-        f"{names[i]} = {row[i]:.4g} ({effects[i]:+.2g})" for i in largest if effects[i]
-    )
+def in_words(names: list[str], row: np.ndarray, effects: np.ndarray, is_log: bool) -> str:
+    """On a log scale, an effect is a factor."""
+    largest = [i for i in np.argsort(-abs(effects), kind="stable")[:_SHOWN] if effects[i]]
+    sizes = [f"×{10 ** effects[i]:.3g}" if is_log else f"{effects[i]:+.2g}" for i in largest]
+    named = zip(largest, sizes, strict=True)
+    return "; ".join(f"{names[i]} = {row[i]:.4g} ({size})" for i, size in named)

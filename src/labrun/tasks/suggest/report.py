@@ -27,6 +27,9 @@ def round_report(
         notes=campaign.notes,
         source=campaign.source,
     )
+    result.unit = without_unit(campaign.layout.target)[1]
+    if not campaign.layout.inputs.formula:
+        result.unused_settings.add("features")
     _add_batch(result, campaign, ranked, config)
     if campaign.measured.any():
         result.sections.append(Section("Progress"))

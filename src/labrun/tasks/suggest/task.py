@@ -10,6 +10,8 @@ from labrun.tasks.suggest.config import SuggestConfig
 
 @dataclass(frozen=True)
 class Suggest(SuggestConfig, Task):
+    conditional_settings = ("features",)
+
     def run(self, progress: Progress) -> Result:
         with progress.stage("imports"):
             from labrun.tasks.suggest.recommend import recommend
