@@ -44,9 +44,12 @@ class Recommender:
         forecasts[:, 0] *= [outcome.direction or 1 for outcome in self.objective.outcomes]
         return forecasts
 
-    def scores(self, rows: np.ndarray, forecasts: np.ndarray) -> np.ndarray:
+    def scores(self, rows: np.ndarray, forecasts: np.ndarray, n_left_out: int = 0) -> np.ndarray:
         """Return the scores by fit and row."""
-        fits = (Forecast(m, s, self.known, self.values, rows, self.rng) for m, s in forecasts)
+        fits = (
+            Forecast(m, s, self.known, self.values, rows, self.rng, n_left_out)
+            for m, s in forecasts
+        )
         return np.array([acquire(self.score, self.objective, fit) for fit in fits])
 
     def batch(
@@ -84,7 +87,10 @@ class Recommender:
                 )
                 left = variance_left[eligible, 0]
                 novel = eligible[left >= _LEAST_NOVELTY * np.median(left)]
-                pick = self._vote(believing.scores(rows[novel], now[:, :, novel]), first, novel)
+                scores = believing.scores(
+                    rows[novel], now[:, :, novel], len(candidates) - len(novel)
+                )
+                pick = self._vote(scores, first, novel)
                 picks.append(replace(pick, position=int(shortlist[pick.position])))
                 eligible, waiting = eligible[eligible != pick.position], [pick.position]
         return picks

@@ -27,6 +27,8 @@ class Forecast(NamedTuple):
     values: np.ndarray
     candidates: np.ndarray
     rng: np.random.Generator
+    n_left_out: int = 0
+    """The candidates that there are besides these."""
 
     @property
     def best(self) -> float:
@@ -82,7 +84,7 @@ def auto(forecast: Forecast) -> np.ndarray:
     """
     n_known, n_variables = len(forecast.known), variables_of(forecast.known)[-1] + 1
     typical = np.clip(1.8 + 0.6 * np.log(n_known / 25) + 0.35 * np.log(n_variables / 12), 0.5, 3)
-    measured = n_known / (n_known + len(forecast.mean))
+    measured = n_known / (n_known + len(forecast.mean) + forecast.n_left_out)
     if measured < _TOO_FEW_TO_CROWD:
         return forecast.mean + _BOLDNESS[n_known % len(_BOLDNESS)] * typical * forecast.spread
     bound = forecast.mean + typical * forecast.spread

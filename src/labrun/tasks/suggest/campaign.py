@@ -9,6 +9,7 @@ import pandas as pd
 
 from labrun.data.inputs import all_numbers, keys
 from labrun.data.layout import Layout
+from labrun.data.representations import Number
 from labrun.data.samples import Rejection
 from labrun.data.source import Source
 from labrun.search.objective import Objective
@@ -73,9 +74,15 @@ class Campaign:
             return self
         index = pd.RangeIndex(len(self.cells), len(self.cells) + len(cells))
         points, cells = points[cells.index], cells.set_axis(index)
-        values, problems = self.layout.inputs.read(cells.reindex(columns=self.cells.columns))
-        encoding = self.layout.inputs.encode(values)
-        is_faulty = index.isin([*problems, *encoding.problems])
+        inputs, whole = self.layout.inputs, cells.reindex(columns=self.cells.columns)
+        values = {
+            each.name: whole[each.name]
+            if isinstance(each, Number)
+            else each.read(whole, each.name)[0]
+            for each in inputs.representations
+        }
+        encoding = inputs.encode(pd.DataFrame(values))
+        is_faulty = index.isin(list(encoding.problems))
         added = {
             "cells": cells,
             "names": cells[grid.formula] if grid.template else index.to_series(),

@@ -76,6 +76,9 @@ class Fitted:
         searcher = Searcher.of(
             config.sl, strategy, config.surrogate, objective, config.dataset.scale
         )
+        if strategy == "auto" and len(campaign.points):
+            # An endless space always has far corners, whose upper bounds would draw every pick.
+            searcher = replace(searcher, score=strategies.ei)
         recommender = searcher.fit(
             campaign.features.loc[results.index, features].to_numpy(float),
             results[objective.names].to_numpy(),

@@ -22,7 +22,7 @@ from labrun.tasks.suggest.grid import Grid, rules_of
 from labrun.tasks.suggest.sheet import layout_of, read_rows, statuses, without_marks
 
 _GRID = "the grid"
-_SAMPLE = 4_000
+_SAMPLE, _SAMPLE_READ = 4_000, 200  # the rest need not be read as cells
 
 
 def read_campaign(config: SuggestConfig, progress: Progress) -> Campaign:
@@ -58,6 +58,7 @@ def read_campaign(config: SuggestConfig, progress: Progress) -> Campaign:
         for i, (value, reason) in (problems | encoding.problems).items()
         for place, row in [cells.index[i]]
     }
+    read, further = np.split(sampled, [_SAMPLE_READ])
     names = layout.names(cells.droplevel(0)).reset_index(drop=True)
     cells = cells.reset_index(drop=True).assign(**values[layout.inputs.named(Number)])
     targets = results.iloc[:, : len(objective.targets)]
@@ -65,8 +66,11 @@ def read_campaign(config: SuggestConfig, progress: Progress) -> Campaign:
         source, layout, objective, cells, names, encoding.identity, encoding.features, results,
         statuses(targets, marks, list(rejections)), rejections,
         [layout.note, *(grid.notes if grid else [])], grid,
-        pd.DataFrame(sampled, cells.index[len(cells) - len(sampled) :]),
+        pd.DataFrame(read, cells.index[len(cells) - len(read) :]),
     )  # fmt: skip
+    if grid and len(further):
+        with progress.stage("features"):
+            campaign = campaign.with_points(grid, further)
     campaign = _within_rules(campaign, config)
     if not campaign.open.any():
         raise DataError(
@@ -87,12 +91,14 @@ def _joined(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _first_rows(grid: Grid, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """Return the whole grid and no points, or else a sample of it and that sample's points."""
+    """Return the whole grid and no points, or else a sample's first rows and all its points."""
     listed = grid.space.listed()
     points = grid.space.sample(_SAMPLE, np.random.default_rng(seed)) if listed is None else listed
     if (cells := grid.cells(points)).empty:
         raise ConfigError("With these ranges, every formula of the template has a negative amount.")
-    return cells.set_axis(cells.index + 1), points[cells.index if listed is None else []]
+    if listed is not None:
+        return cells.set_axis(cells.index + 1), points[:0]
+    return cells.set_axis(cells.index + 1).head(_SAMPLE_READ), points[cells.index]
 
 
 def _within_rules(campaign: Campaign, config: SuggestConfig) -> Campaign:
