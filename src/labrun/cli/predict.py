@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from labrun.data.cache import replacing
 from labrun.data.samples import tally
@@ -48,9 +49,11 @@ def main(arguments: Sequence[str]) -> int:
         if module not in (_TABLES, _PICTURES):
             raise TrackingError(f"That run's model is loaded by {module}, which is not labrun's.")
         model = importlib.import_module(module)._load_pyfunc(files)
-    answers = (
-        model.describe(file) if module == _PICTURES else model.describe_file(file, options.sheet)
-    )
+    scores: list[str] = []
+    if module == _PICTURES:
+        answers = model.describe(file)
+    else:
+        answers, scores = _for_table(model, file, options.sheet)
 
     ending = _FORMATS.get(file.suffix.lower(), ".csv")
     output = options.output or Path(f"{file.resolve().stem}_predicted_{run.run_id[:8]}{ending}")
@@ -60,8 +63,20 @@ def main(arguments: Sequence[str]) -> int:
     print(f"Predicted {len(answers) - len(refused):,} of {len(answers):,} rows: {output.resolve()}")
     if len(refused):
         print(tally([(0, None, reason) for reason in refused]))
-    if "outside_domain" in answers and (outside := (answers.outside_domain != "").sum()):
+    if outside := (answers.filter(regex="^outside_domain(?!.*yours)") != "").any(axis=1).sum():
         print(f"{outside:,} lie outside the training data; see the column outside_domain.")
     if "filled_in" in answers and (filled := (answers.filled_in != "").sum()):
         print(f"{filled:,} had empty inputs that were filled in; see the column filled_in.")
+    for line in scores:
+        print(line)
     return 0
+
+
+def _for_table(model: Any, file: Path, sheet: str | None) -> tuple[Any, list[str]]:
+    """Return the table with the answers added, and the scores on any targets that it has."""
+    from labrun.models.predictor import with_answers
+    from labrun.tasks.supervised.scoring import score_lines
+
+    table = model.read_file(file, sheet)
+    answers = model.describe(table)
+    return with_answers(table, answers), score_lines(model, table, answers)

@@ -41,6 +41,10 @@ class Samples:
     encoding: str | None = None
     layout: Layout | None = None
     """How the user's file was read, so that a test file can be read alike."""
+    parts: pd.Series | None = None
+    """Each row's "train", "val" or "test", if the user gave the split."""
+    is_log: bool = False
+    """Whether the target is to be learned on a log scale."""
 
     def __len__(self) -> int:
         return len(self.target)
@@ -48,6 +52,18 @@ class Samples:
     @property
     def target_label(self) -> str:
         return f"{self.target.name} ({self.unit})" if self.unit else str(self.target.name)
+
+    @property
+    def heading(self) -> str:
+        return self.layout.target if self.layout else self.target_label
+
+    @property
+    def as_learned(self) -> Self:
+        """The samples with the target on the scale that a model is fitted to."""
+        if not self.is_log:
+            return self
+        logs = np.log10(self.target).rename(f"log10 {self.target_label}")
+        return replace(self, target=logs, unit="", is_log=False)
 
     def take(self, positions: np.ndarray) -> Self:
         return replace(
@@ -57,7 +73,12 @@ class Samples:
             names=self.names.iloc[positions],
             twins=None if self.twins is None else self.twins.iloc[positions],
             families=None if self.families is None else self.families.iloc[positions],
+            parts=None if self.parts is None else self.parts.iloc[positions],
         )
+
+    def only(self, rows: pd.Index) -> Self:
+        is_kept = self.target.index.isin(rows)
+        return self if is_kept.all() else self.take(np.flatnonzero(is_kept))
 
     def reject(self, problems: Problems) -> Self:
         added = [(row, value, reason) for row, (value, reason) in problems.items()]
@@ -72,11 +93,16 @@ class Samples:
         return self if count is None else self.take(drawn(len(self), count, seed, setting))
 
     def rows(self) -> Rows:
+        groups = np.arange(len(self)) if self.twins is None else pd.factorize(self.twins)[0]
+        parts = None if self.parts is None else self.parts.to_numpy()
+        if parts is not None:  # the user's split stands, even where it separates twins
+            groups = pd.MultiIndex.from_arrays([groups, parts]).factorize()[0]
         return Rows(
-            np.arange(len(self)) if self.twins is None else pd.factorize(self.twins)[0],
+            groups,
             self.target.to_numpy() if self.is_classification else None,
             None if self.families is None else pd.factorize(self.families)[0],
             self.inputs,
+            parts,
         )
 
 

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
+from labrun.errors import ConfigError
 from labrun.schema import Fraction, Several
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Split(ABC):
         return None
 
     def inner_folds(self, rows: Rows, seed: int) -> list[Fold]:
-        """Divide training rows in the way that the test rows were divided from them."""
+        """Divide the training rows of a split that has one test set."""
         return rows.deal(min(5, len(set(rows.groups))), self.stratify, seed)
 
 
@@ -51,7 +52,24 @@ class Holdout(Split):
 
 @dataclass(frozen=True, kw_only=True)
 class Given(Split):
+    """Pictures come in their parts. A table's are in a `test` file, or named in a `column`."""
+
+    test: str | None = None
+    sheet: str | None = None
+    column: str | None = None
+
     has_one_test_set = True
+
+    def __post_init__(self) -> None:
+        if self.test and self.column:
+            raise ConfigError("Set split.test or split.column, not both.")
+
+    def resolved(self, rows: Rows) -> Split:
+        if rows.features is None and (self.test or self.column):
+            raise ConfigError(
+                "split.test and split.column are for tables. Pictures need train and test folders."
+            )
+        return self
 
     def folds(self, rows: Rows, seed: int) -> list[Fold]:
         from labrun.data.folds import Fold
@@ -96,9 +114,6 @@ class Grouped(Split):
     def folds(self, rows: Rows, seed: int) -> list[Fold]:
         return rows.by_family(self.n_splits, seed)
 
-    def inner_folds(self, rows: Rows, seed: int) -> list[Fold]:
-        return rows.by_family(max(self.n_splits - 1, 2), seed)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Cluster(Split):
@@ -106,9 +121,6 @@ class Cluster(Split):
 
     def folds(self, rows: Rows, seed: int) -> list[Fold]:
         return rows.by_cluster(self.n_splits, seed)
-
-    def inner_folds(self, rows: Rows, seed: int) -> list[Fold]:
-        return self.folds(rows, seed)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from labrun.figures.chart import BLUE, GREY, Chart, redrawable
+from labrun.figures.scales import log_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,7 +16,11 @@ if TYPE_CHECKING:
 
 @redrawable
 def parity(
-    measured: np.ndarray, predicted: np.ndarray, label: str, scores: Mapping[str, str]
+    measured: np.ndarray,
+    predicted: np.ndarray,
+    label: str,
+    scores: Mapping[str, str],
+    is_log: bool = False,
 ) -> Chart:
     def draw(axes: Axes) -> None:
         ends = [min(measured.min(), predicted.min()), max(measured.max(), predicted.max())]
@@ -24,16 +29,24 @@ def parity(
         lines = "\n".join(f"{name} = {score}" for name, score in scores.items())
         axes.text(0.04, 0.97, lines, transform=axes.transAxes, va="top", linespacing=1.5)
         axes.set(xlabel=f"Measured {label}", ylabel=f"Predicted {label}")
+        if is_log:
+            log_axes(axes, "xy")
 
     return Chart("Predicted against measured, for the test rows.", draw)
 
 
 @redrawable
-def residuals(measured: np.ndarray, predicted: np.ndarray, label: str) -> Chart:
+def residuals(
+    measured: np.ndarray, predicted: np.ndarray, label: str, is_log: bool = False
+) -> Chart:
+    errors = measured / predicted if is_log else measured - predicted
+
     def draw(axes: Axes) -> None:
-        axes.axhline(0, linestyle="--", color=GREY, linewidth=1)
-        axes.plot(predicted, measured - predicted, "o", color=BLUE, ms=4, mew=0, alpha=0.55)
-        axes.set(xlabel=f"Predicted {label}", ylabel="Measured − predicted")
+        axes.axhline(1 if is_log else 0, linestyle="--", color=GREY, linewidth=1)
+        axes.plot(predicted, errors, "o", color=BLUE, ms=4, mew=0, alpha=0.55)
+        axes.set(xlabel=f"Predicted {label}", ylabel=f"Measured {'/' if is_log else '−'} predicted")
+        if is_log:
+            log_axes(axes, "xy")
 
     return Chart("The residuals. A trend or a funnel shows where the model is weak.", draw)
 

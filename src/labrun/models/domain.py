@@ -7,6 +7,7 @@ from labrun.data.inputs import Inputs
 from labrun.data.representations import Category, Number
 from labrun.data.tables.columns import without_unit
 from labrun.data.tables.numbers import NumberFormat
+from labrun.models.target import TargetModel
 
 
 class Domain:
@@ -21,7 +22,8 @@ def upgraded(parts: dict[str, Any]) -> dict[str, Any]:
         *(_number(name, *span) for name, span in domain["numbers"].items()),
         *(Category(name, known) for name, known in domain["categories"].items()),
     ]
-    return parts | {"inputs": Inputs(representations), "example": {}}
+    model = TargetModel(Inputs(representations), parts["pipeline"], parts["calibration"])
+    return {"models": [model], "example": {}}
 
 
 def _number(name: str, low: float, high: float) -> Number:

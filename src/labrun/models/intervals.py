@@ -8,20 +8,28 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from labrun.models.interfaces import PredictsSpread
+from labrun.models.scales import from_logs
 from labrun.models.voting import SKLEARN_FORESTS, tree_predictions
 
 LEVEL = 0.9
 
 
-def predict_with_scale(pipeline: Pipeline, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Return predictions, and how hard each row is: a forest's disagreement, and otherwise 1."""
+def predict_with_scale(
+    pipeline: Pipeline, inputs: pd.DataFrame, is_log: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return predictions, and how hard each row is: a forest's disagreement, and otherwise 1.
+
+    If the pipeline learned logs, predictions are in the target's unit and hardness in decades.
+    """
     encoded, model = pipeline[0].transform(inputs), pipeline[-1]
     if isinstance(model, PredictsSpread):
-        return model.predict_with_spread(encoded)
-    if isinstance(model, SKLEARN_FORESTS):
+        predicted, scale = model.predict_with_spread(encoded)
+    elif isinstance(model, SKLEARN_FORESTS):
         by_tree = tree_predictions(model, encoded)
-        return by_tree.mean(axis=0), by_tree.std(axis=0)
-    return model.predict(encoded), np.ones(len(inputs))
+        predicted, scale = by_tree.mean(axis=0), by_tree.std(axis=0)
+    else:
+        predicted, scale = model.predict(encoded), np.ones(len(inputs))
+    return from_logs(predicted) if is_log else predicted, scale
 
 
 @dataclass(frozen=True)
@@ -30,12 +38,27 @@ class Calibration:
 
     scores: np.ndarray
     floor: float
+    is_log: bool = False
+    """Whether the errors are in decades."""
+    lowest: float = -math.inf
+    """No bound of an interval is below this."""
 
     @classmethod
-    def of(cls, errors: np.ndarray, scale: np.ndarray) -> "Calibration":
+    def of(
+        cls, errors: np.ndarray, scale: np.ndarray, is_log: bool = False, lowest: float = -math.inf
+    ) -> "Calibration":
         # Trees can agree and all be wrong, so no row counts as perfectly easy.
         floor = 0.2 * float(scale.mean()) or 1.0
-        return cls(np.sort(np.abs(errors) / (scale + floor)), floor)
+        return cls(np.sort(np.abs(errors) / (scale + floor)), floor, is_log, lowest)
+
+    def interval(
+        self, predicted: np.ndarray, scale: np.ndarray, level: float = LEVEL
+    ) -> np.ndarray:
+        """Return the lower bounds and the upper bounds, in the target's unit."""
+        margins = np.outer([-1, 1], self.half_width(scale, level))
+        with np.errstate(over="ignore"):
+            bounds = predicted * 10**margins if self.is_log else predicted + margins
+        return bounds.clip(self.lowest)
 
     def half_width(self, scale: np.ndarray, level: float = LEVEL) -> np.ndarray:
         """Return the intervals' half widths: infinite if the errors are too few for the level."""

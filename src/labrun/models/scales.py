@@ -29,6 +29,11 @@ def is_log_scale(setting: str, values: pd.Series) -> bool:
     )
 
 
+def from_logs(logs: np.ndarray) -> np.ndarray:
+    """Undo log10. A wild extrapolation stays a positive number whose square is finite."""
+    return 10 ** np.clip(logs, -150, 150, dtype=float)
+
+
 def log_note(name: str) -> str:
     return (
         f"{name!r} is learned on a log scale, where errors are factors. "

@@ -17,6 +17,7 @@ _TRUSTED = {
     "labrun.data.tables.numbers.NumberFormat",
     "labrun.materials.featurizer.FormulaFeaturizer",
     "labrun.models.domain.Domain",
+    "labrun.models.target.TargetModel",
 }
 
 

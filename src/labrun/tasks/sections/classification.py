@@ -37,7 +37,7 @@ def scores(fold: FoldPredictions) -> dict[str, float]:
 def add_classification(
     result: Result, folds: list[FoldPredictions], noun: str, held_out: bool = True
 ) -> None:
-    shown, fold_table = add_scores(result, [scores(fold) for fold in folds], _LABELS)
+    shown, fold_table = add_scores(result, folds, scores, _LABELS)
     table = predictions_table(folds, "actual")
     table = table.fillna(
         dict.fromkeys(table.filter(regex=r"^p\("), 0.0)

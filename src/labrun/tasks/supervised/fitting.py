@@ -6,10 +6,12 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from labrun.data.samples import Samples
+from labrun.data.tables.numbers import NumberFormat
 from labrun.errors import DataError
 from labrun.models.intervals import Calibration, predict_with_scale
 from labrun.models.pipeline import classify, fit_pipeline
 from labrun.models.stored import StoredPredictor
+from labrun.models.target import TargetModel
 from labrun.progress import Progress
 from labrun.tasks.sections.scores import FoldPredictions
 from labrun.tasks.supervised.config import SupervisedConfig
@@ -48,20 +50,27 @@ class Trainer:
                 tested.append(predict_fold(self._fit(fitted), fitted, held))
             if sum(len(part.measured) for part in tested) >= _ENOUGH_ERRORS:
                 break
-        return calibration_of(tested)
+        return calibration_of(tested, train.target.to_numpy())
 
-    def predictor(
-        self, pipeline: Pipeline, train: Samples, calibration: Calibration | None
-    ) -> StoredPredictor:
+    def target_model(
+        self, name: str, pipeline: Pipeline, train: Samples, calibration: Calibration | None
+    ) -> TargetModel:
+        inputs = self.prepared.inputs.fit(self.prepared.raw.loc[train.inputs.index])
+        written = (
+            train.layout.target_format if train.layout else NumberFormat(unit=train.unit or None)
+        )
+        return TargetModel(
+            inputs, pipeline, calibration, train.is_log, name, train.unit, train.heading, written
+        )
+
+    def predictor(self, models: list[TargetModel], train: Samples) -> StoredPredictor:
         values = self.prepared.raw.loc[train.inputs.index]
         example = values.loc[values.isna().sum(axis="columns").nsmallest(3).index].to_dict("list")
-        return StoredPredictor(
-            self.prepared.inputs.fit(values), pipeline, calibration, example, train.encoding
-        )
+        return StoredPredictor(models, example, train.encoding)
 
     def _fit(self, train: Samples) -> Pipeline:
         computed = train.inputs.columns.difference(self.prepared.raw.columns)
-        return fit_pipeline(self.config.model, train, computed, self.config.seed)
+        return fit_pipeline(self.config.model, train.as_learned, computed, self.config.seed)
 
 
 def predict_fold(pipeline: Pipeline, train: Samples, test: Samples) -> FoldPredictions:
@@ -69,24 +78,28 @@ def predict_fold(pipeline: Pipeline, train: Samples, test: Samples) -> FoldPredi
     if test.is_classification:
         predicted, probabilities = classify(pipeline, test.inputs)
     else:
-        predicted, scale = predict_with_scale(pipeline, test.inputs)
+        predicted, scale = predict_with_scale(pipeline, test.inputs, test.is_log)
         if not np.isfinite(predicted).all():
             raise DataError("The model diverged: some of its predictions are not numbers.")
+    measured, trained_on = test.target.to_numpy(), train.target.to_numpy()
     return FoldPredictions(
-        test.names, test.target.to_numpy(), predicted, train.target.to_numpy(), probabilities, scale
+        test.names, measured, predicted, trained_on, probabilities, scale, is_log=test.is_log
     )
 
 
-def calibration_of(folds: list[FoldPredictions]) -> Calibration:
-    errors = np.concatenate([fold.measured - fold.predicted for fold in folds])
+def calibration_of(folds: list[FoldPredictions], train: np.ndarray) -> Calibration:
+    """`train` is the target of the rows that the model to be calibrated was fitted to."""
     return Calibration.of(
-        errors, np.concatenate([fold.scale for fold in folds if fold.scale is not None])
+        np.concatenate([fold.errors for fold in folds]),
+        np.concatenate([fold.scale for fold in folds if fold.scale is not None]),
+        folds[0].is_log,
+        0.0 if train.min() >= 0 else -np.inf,
     )
 
 
 def cross_calibrated(folds: list[FoldPredictions]) -> list[FoldPredictions]:
     """Give each fold the intervals that the errors of the other folds imply."""
     return [
-        replace(fold, calibration=calibration_of([other for other in folds if other is not fold]))
-        for fold in folds
+        replace(fold, calibration=calibration_of(folds[:i] + folds[i + 1 :], fold.trained_on))
+        for i, fold in enumerate(folds)
     ]

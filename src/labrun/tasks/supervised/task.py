@@ -24,4 +24,4 @@ class Supervised(SupervisedConfig, Task):
         return validate(self, progress, n_folds)
 
     def files_checksum(self) -> str:
-        return self.dataset.files_checksum()
+        return self.data_checksum()
