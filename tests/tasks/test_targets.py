@@ -74,6 +74,11 @@ def test_a_log_scale_is_a_run_on_the_logs_in_the_targets_unit(rows, saved, tmp_p
     by_hand = run(saved(logs, "logs.csv"), "dataset.target=rate")
     assert result.metrics["cv/mae_log10"] == pytest.approx(by_hand.metrics["cv/mae"])
     assert "cv/mae_log10" not in by_hand.metrics and "log scale" in result.notes[-1]
+    for name in ("parity.png", "residuals.png"):
+        (axes,) = result.charts[name].figure().axes
+        assert axes.get_yscale() == "log" and "10⁻⁴" in [
+            t.get_text() for t in axes.get_xticklabels()
+        ]
     columns = ["predicted", "lower_90", "upper_90"]
     table = result.tables["predictions.csv"]
     assert np.allclose(np.log10(table[columns]), by_hand.tables["predictions.csv"][columns])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from labrun.figures.chart import BLUE, GREY, Chart, redrawable
-from labrun.figures.scales import log_axes
+from labrun.figures.scales import label_log_ticks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +30,8 @@ def parity(
         axes.text(0.04, 0.97, lines, transform=axes.transAxes, va="top", linespacing=1.5)
         axes.set(xlabel=f"Measured {label}", ylabel=f"Predicted {label}")
         if is_log:
-            log_axes(axes, "xy")
+            axes.loglog()
+            label_log_ticks(axes)
 
     return Chart("Predicted against measured, for the test rows.", draw)
 
@@ -46,7 +47,8 @@ def residuals(
         axes.plot(predicted, errors, "o", color=BLUE, ms=4, mew=0, alpha=0.55)
         axes.set(xlabel=f"Predicted {label}", ylabel=f"Measured {'/' if is_log else '−'} predicted")
         if is_log:
-            log_axes(axes, "xy")
+            axes.loglog()
+            label_log_ticks(axes)
 
     return Chart("The residuals. A trend or a funnel shows where the model is weak.", draw)
 

@@ -11,12 +11,11 @@ if TYPE_CHECKING:
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def log_axes(axes: Axes, which: str) -> None:
-    """`which` holds "x", "y" or both. Ticks are plain text, since charts parse no mathematics."""
+def label_log_ticks(axes: Axes) -> None:
+    """Write the ticks of any log axis as plain text, since charts parse no mathematics."""
     from matplotlib.ticker import LogFormatter
 
-    for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
-        if name in which:
-            axes.set(**{f"{name}scale": "log"})
+    for scale, axis in ((axes.get_xscale(), axes.xaxis), (axes.get_yscale(), axes.yaxis)):
+        if scale == "log":
             axis.set_major_formatter(lambda x, _: "10" + str(round(log10(x))).translate(_RAISED))
             axis.set_minor_formatter(LogFormatter())
