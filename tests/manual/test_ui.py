@@ -51,7 +51,7 @@ def test_a_sweep_can_be_browsed_and_compared(project, grid, ui, page):
     page.goto(ui)
     expect(page.get_by_role("link", name=grid.name)).to_be_visible()
     for column in ("test/mae", "dataset.n_rows", "model.n_estimators"):
-        expect(page.get_by_role("columnheader", name=column)).to_be_in_viewport()
+        expect(page.get_by_role("columnheader", name=column).first).to_be_in_viewport()
     name = page.get_by_role("link", name=grid.name)
     assert name.evaluate(
         "e => e.getBoundingClientRect().right <= e.closest('.ag-cell').getBoundingClientRect().right && e.scrollWidth <= e.clientWidth"
