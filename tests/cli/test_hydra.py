@@ -159,3 +159,18 @@ def test_another_sweeper_plugin_gets_the_metric(project, tmp_path):
     ]
     done = project.command("train", *words, PYTHONPATH=path)
     assert "answers [0.4, 0.8]" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [("--resolve", "only be used in conjunction"), ("experiment=loop", "builds on itself")],
+)
+def test_hydras_own_refusals_are_one_message(fresh_project, arguments, message):
+    fresh_project.write("experiments/loop.yaml", "defaults: [loop, _self_]\n")
+    assert message in one_message(fresh_project.command("train", arguments))
+
+
+def test_a_sweeps_jobs_follow_the_experiments_variable(project, monkeypatch):
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "from the variable")
+    labrun.sweep("task=neuron", "seed=31")
+    assert len(project.runs("from the variable")) == 2

@@ -2,6 +2,7 @@
 
 import copy
 import re
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -124,6 +125,14 @@ def leniently(run: Callable[[list[str]], T], words: list[str]) -> T:
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         if (reworded := _reworded(error, words)) == words:
             raise ConfigError(_explain(error, words)) from error
+    except (ValueError, RecursionError) as error:
+        frames = traceback.walk_tb(error.__traceback__)
+        packages = [frame.f_globals["__name__"].partition(".")[0] for frame, _ in frames]
+        if isinstance(error, RecursionError) and packages.count("hydra") > len(packages) / 2:
+            raise ConfigError("A config file builds on itself.") from None
+        if packages[-1] == "hydra":  # such as two flags that exclude each other
+            raise ConfigError(str(error)) from error
+        raise
     return leniently(run, reworded)
 
 

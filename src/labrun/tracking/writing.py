@@ -50,6 +50,8 @@ def active_run(
 def _fluent_store(store: Store, experiment_id: str) -> Iterator[None]:
     import mlflow
 
+    with store.client() as client:
+        experiment = client.get_experiment(experiment_id).name
     names = (
         "MLFLOW_RUN_ID",
         "MLFLOW_EXPERIMENT_ID",
@@ -59,7 +61,8 @@ def _fluent_store(store: Store, experiment_id: str) -> Iterator[None]:
     uri = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
     variables = {name: os.environ.pop(name) for name in names if name in os.environ}
     mlflow.set_tracking_uri(store.uri)
-    os.environ.update(MLFLOW_TRACKING_URI=store.uri, MLFLOW_EXPERIMENT_ID=experiment_id)
+    # A sweep's workers, and any run that the task starts, then go to the same place.
+    os.environ.update(MLFLOW_TRACKING_URI=store.uri, MLFLOW_EXPERIMENT_NAME=experiment)
     try:
         yield
     finally:
