@@ -5,7 +5,7 @@ defaults:
   - _self_
   - override /split: kfold
   - override /dataset: table
-  - override /features: rich
+  - override /features: auto
   - override /model: extra_trees
 
 coverage: true

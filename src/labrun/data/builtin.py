@@ -1,5 +1,6 @@
 """Loading the built-in tables."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from labrun.data.download import fetch
 from labrun.data.representations import spelling
 from labrun.data.samples import Samples
 from labrun.data.source import Source, checksum
+from labrun.data.structure import Structure
 from labrun.data.tables.numbers import read_numbers
 from labrun.data.tables.reader import read_table
 
@@ -20,16 +22,24 @@ def load_published(dataset: PublishedTableConfig) -> Samples:
         if (numbers := read_numbers(table, name)).notna().all():
             table[name] = numbers
     formulas = [dataset.formula] if dataset.formula else []
-    return Samples(
+    samples = Samples(
         Source(dataset.file, dataset.url, dataset.sha256, dataset.credit),
         dataset.title,
         inputs=table[formulas + dataset.inputs],
         target=table[dataset.target],
-        names=table[dataset.names or dataset.formula].rename(dataset.names or "formula"),
+        names=table[dataset.names or dataset.formula or dataset.structure].rename(
+            dataset.names or "formula"
+        ),
         formula=dataset.formula,
         unit=dataset.unit,
         is_classification=table[dataset.target].dtype == object,
     )
+    if not dataset.structure:
+        return samples
+    structure = Structure(dataset.structure)
+    values = structure.read(table, structure.name)[0].to_frame(structure.name)
+    names = samples.names.map(structure.label)
+    return replace(samples, inputs=values, names=names, representations=[structure])
 
 
 def load_exercise(title: str, rows: list[list[Any]], classes: list[int | str]) -> Samples:

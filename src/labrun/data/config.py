@@ -23,6 +23,7 @@ class PublishedTableConfig:
     formula: str | None = None
     names: str | None = None
     inputs: list[str] = field(default_factory=list)
+    structure: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +39,9 @@ class UserTableConfig:
     target_above: float | None
     encoding: str | None = None
     decimal: Literal["auto", "point", "comma"] = "auto"
+    amounts: Literal["atoms", "weight"] | None = None
+    structure: str | None = None
+    structures: str | None = None
 
     def __post_init__(self) -> None:
         try:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from labrun.data.config import PublishedTableConfig, UserTableConfig
 from labrun.errors import ConfigError
+from labrun.paths import absolute
 from labrun.schema import Several
 
 if TYPE_CHECKING:
@@ -55,7 +55,11 @@ class UserTable(UserTableConfig, TableDataset):
     def files_checksum(self) -> str:
         from labrun.data.source import checksum
 
-        return checksum(Path(self.path).expanduser())
+        if not (self.structure or self.structures):
+            return checksum(absolute(self.path))
+        from labrun.data.user_table import read_user_file
+
+        return read_user_file(self, may_be_empty=True)[1].sha256
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,13 +1,20 @@
 """A model's input columns together. Stored models name this class and hold its fields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from labrun.data.alloy import ElementAmount, completed, encode_alloy
 from labrun.data.formula import Formula
+from labrun.data.material import Material
 from labrun.data.representations import Category, Encoding, Number, Problems, Representation
+from labrun.data.structure import Structure
+from labrun.errors import DataError
 from labrun.materials.featurizer import FormulaFeaturizer
+
+Kind = TypeVar("Kind", bound=Representation)
 
 
 @dataclass(frozen=True)
@@ -30,12 +37,38 @@ class Inputs:
     def formula(self) -> str | None:
         return next(iter(self.named(Formula)), None)
 
+    @property
+    def remarks(self) -> list[str]:
+        """Say how amounts are read, where that is not as plain formulas."""
+        remarks = [
+            f"{f.name!r} is read by {f.amounts}." for f in self.of_kind(Formula) if f.amounts
+        ]
+        if elements := self.of_kind(ElementAmount):
+            symbols, first = ", ".join(each.symbol for each in elements), elements[0]
+            rest = f", and the rest is {first.base}" if first.base else ""
+            remarks.append(f"{symbols} are one composition, by {first.amounts}{rest}.")
+        return remarks
+
+    def of_kind(self, kind: type[Kind]) -> list[Kind]:
+        return [each for each in self.representations if isinstance(each, kind)]
+
     def named(self, kind: type) -> list[str]:
         return [each.name for each in self.representations if isinstance(each, kind)]
 
     def featurized_by(self, featurizer: FormulaFeaturizer) -> "Inputs":
-        formula = Formula(self.formula or "", featurizer)
-        return Inputs([formula if isinstance(r, Formula) else r for r in self.representations])
+        blocks, plugins = featurizer.structural()
+        if not self.named(Structure) and (plugins or not len(featurizer.get_feature_names_out())):
+            raise DataError(f"{(*plugins, *blocks)[0]} features need a dataset.structure column.")
+        # Beside a formula, a structure gives its geometry alone.
+        geometric = FormulaFeaturizer(blocks, plugins) if self.formula else featurizer
+        return Inputs(
+            [
+                replace(each, featurizer=geometric if isinstance(each, Structure) else featurizer)
+                if isinstance(each, Material | ElementAmount)
+                else each
+                for each in self.representations
+            ]
+        )
 
     def read(
         self, table: pd.DataFrame, headings: dict[str, str] | None = None
@@ -47,7 +80,10 @@ class Inputs:
             columns[each.name], found = each.read(table, (headings or {}).get(each.name, each.name))
             problems = found | problems
         values = pd.DataFrame(columns)
-        empty = [] if self.formula else values.index[self.gaps(values).all(axis="columns")]
+        if elements := self.of_kind(ElementAmount):
+            amounts, found = completed(elements, values)
+            values[amounts.columns], problems = amounts, found | problems
+        empty = [] if self.named(Material) else values.index[self.gaps(values).all(axis="columns")]
         return values, dict.fromkeys(empty, (None, "every input is empty")) | problems
 
     def gaps(self, values: pd.DataFrame) -> pd.DataFrame:
@@ -55,6 +91,8 @@ class Inputs:
 
     def encode(self, values: pd.DataFrame, cache: bool = False) -> Encoding:
         parts = [each.encode(values[each.name], cache) for each in self.representations]
+        if elements := self.of_kind(ElementAmount):
+            parts.insert(0, encode_alloy(elements, values))
         features = pd.concat([part.features for part in parts], axis="columns", copy=False)
         # The user's column may have the name of one of the formula's features.
         names = features.columns

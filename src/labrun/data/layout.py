@@ -6,15 +6,19 @@ import pandas as pd
 
 from labrun.data import labels, leaks, roles
 from labrun.data.config import UserTableConfig
+from labrun.data.element_columns import element_columns
 from labrun.data.formula import Formula
 from labrun.data.inputs import Inputs
+from labrun.data.material import Material
 from labrun.data.representations import Category, Number, Problems, spelling
+from labrun.data.structure import Structure
 from labrun.data.tables import headings
 from labrun.data.tables.columns import columns_found, find_column, in_one_case, listed
 from labrun.data.tables.numbers import Measurements, NumberFormat, is_gap, read_measurements
 from labrun.data.tables.summaries import summary_rows
 from labrun.data.tables.workbook import UNCALCULATED
 from labrun.errors import DataError
+from labrun.materials.alloys import amounts_named
 
 EMPTY_TARGET = "the target is empty"
 
@@ -40,9 +44,13 @@ class Layout:
         """Rows of `candidates` count in what a column is for, but not in how it is read."""
         rows = table if candidates is None else pd.concat([table, candidates], ignore_index=True)
         rows.attrs = table.attrs
-        formula = roles.formula_column(rows, dataset.formula)
         ignored = [find_column(rows, name, "dataset.ignore") for name in dataset.ignore]
         group = dataset.group and find_column(rows, dataset.group, "dataset.group")
+        structure = roles.structure_column(rows, dataset)
+        if structure:  # its cells may be pages of text
+            rows = rows.drop(columns=structure)
+        # A structure has a composition of its own, so a formula is used only if it is named.
+        formula = roles.formula_column(rows, dataset.formula or (structure and "none"))
         free = [name for name in rows if name not in (formula, group, *ignored)]
         numeric = [name for name in rows if name != formula and roles.holds_numbers(rows[name])]
 
@@ -55,26 +63,41 @@ class Layout:
             columns = _read_columns(table, numeric, dataset)
 
         target = roles.target_column(rows, next(iter(dataset.targets), None), free, numeric)
-        chosen = _chosen(rows, dataset, formula, target, free, numeric)
+        materials = _materials(dataset, structure, formula)
+        given = [each.name for each in materials]
+        usable = [name for name in free if name != target]
+        if dataset.inputs is not None:
+            named = (name for name in dataset.inputs if name != structure)
+            usable = list(dict.fromkeys(find_column(rows, n, "dataset.inputs") for n in named))
+        elif structure:
+            formulas = roles.formula_columns(rows)
+            usable = [name for name in usable if name not in formulas]
+        if target in (formula, *usable):
+            raise DataError(f"{target!r} cannot be both the target and an input.")
+        elements, bases = element_columns(rows, [] if given else usable, columns, dataset.amounts)
+        taken = {*given, *bases, *(each.name for each in elements)}
+        chosen = [name for name in usable if name not in taken]
+        if dataset.inputs is None:
+            chosen = _informative(rows, chosen, target, numeric, bool(taken))
         _refuse_uncalculated(table, [target, *(free if dataset.inputs is None else chosen)])
         for name in {target, *chosen}.intersection(numeric).difference(columns):
             columns[name] = read_measurements(table, name)  # says why it has two readings
         is_class = roles.holds_classes(rows[target], columns.get(target), dataset.kind)
-        if dataset.inputs is None and target in columns and (formula or len(chosen) > 1):
+        if dataset.inputs is None and target in columns and (taken or len(chosen) > 1):
             y = columns[target].values
             again = [
                 n for n in chosen if n in columns and leaks.is_target_again(columns[n].values, y)
             ]
             chosen = [name for name in chosen if name not in again]
-        if not formula and not chosen:
+        if not taken and not chosen:
             raise DataError(
-                f"There is nothing to predict {target!r} from. Set dataset.formula or "
-                f"dataset.inputs. {columns_found(rows)}"
+                f"There is nothing to predict {target!r} from. Set dataset.formula, "
+                f"dataset.structure or dataset.inputs. {columns_found(rows)}"
             )
         numbers = [Number(name, format=columns[name].format) for name in chosen if name in numeric]
         categories = [Category(name) for name in chosen if name not in numeric]
-        inputs = Inputs([*([Formula(formula)] if formula else []), *numbers, *categories])
-        used = {target, *inputs.columns}
+        inputs = Inputs([*materials, *elements, *numbers, *categories])
+        used = {target, *inputs.columns, *bases}
         return cls(
             inputs,
             target,
@@ -82,7 +105,10 @@ class Layout:
             group,
             [name for name in free if name not in used],
             {row: (cell, "it sums up the other rows") for row, cell in summaries.items()},
-            _remarks([columns[name] for name in (*chosen, target) if name in columns], target),
+            inputs.remarks
+            + _remarks(
+                [columns[name] for name in (*inputs.columns, target) if name in columns], target
+            ),
         )
 
     @property
@@ -97,9 +123,11 @@ class Layout:
         return " ".join([note, *unused, *self.remarks])
 
     def names(self, table: pd.DataFrame) -> pd.Series:
-        """Return what to call each row: its formula, its own label, or else its number."""
+        """Return what to call each row: its formula or structure, its label, or else its number."""
         if self.inputs.formula:
             return table[self.inputs.formula].rename("formula")
+        for each in self.inputs.of_kind(Structure):
+            return table[each.name].map(each.label).rename("structure")
         for name in self.unused:
             cells = table.get(name, pd.Series([None])).drop(list(self.summaries), errors="ignore")
             if cells.is_unique and cells.notna().all():
@@ -159,27 +187,25 @@ def _values(columns: dict[str, Measurements], table: pd.DataFrame) -> pd.DataFra
     return pd.DataFrame({name: column.values for name, column in columns.items()}, table.index)
 
 
-def _chosen(
-    table: pd.DataFrame,
-    dataset: UserTableConfig,
-    formula: str | None,
-    target: str,
-    free: list[str],
-    numeric: list[str],
+def _materials(
+    dataset: UserTableConfig, structure: str | None, formula: str | None
+) -> list[Material]:
+    materials: list[Material] = []
+    if structure:
+        materials.append(Structure(structure, folder=roles.structure_folder(dataset)))
+    if formula:
+        materials.append(Formula(formula, amounts=dataset.amounts or amounts_named(formula)))
+    return materials
+
+
+def _informative(
+    table: pd.DataFrame, names: list[str], target: str, numeric: list[str], has_material: bool
 ) -> list[str]:
-    if dataset.inputs is None:
-        others = [name for name in free if name != target and not headings.repeats(name, target)]
-        chosen = [name for name in others if labels.is_informative(table[name], name in numeric)]
-        if formula or len(chosen) > 1:  # a lone column of 1, 2, 3 is the x of a curve
-            chosen = [name for name in chosen if not labels.is_numbering(table[name])] or chosen[
-                : not formula
-            ]
-    else:
-        named = dict.fromkeys(find_column(table, name, "dataset.inputs") for name in dataset.inputs)
-        chosen = [name for name in named if name != formula]
-    if target in (formula, *chosen):
-        raise DataError(f"{target!r} cannot be both the target and an input.")
-    return chosen
+    others = [name for name in names if not headings.repeats(name, target)]
+    chosen = [name for name in others if labels.is_informative(table[name], name in numeric)]
+    measured = [name for name in chosen if not labels.is_numbering(table[name])]
+    # A lone column of 1, 2, 3 is the x of a curve.
+    return measured if measured or has_material else chosen[:1]
 
 
 def _refuse_uncalculated(table: pd.DataFrame, names: list[str]) -> None:

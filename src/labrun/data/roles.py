@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from labrun.data.config import UserTableConfig
 from labrun.data.labels import (
     FEWEST_SAMPLES,
     MOST_CATEGORIES,
@@ -16,8 +17,12 @@ from labrun.data.representations import spelling
 from labrun.data.tables import headings
 from labrun.data.tables.columns import columns_found, find_column, listed, plain_name
 from labrun.data.tables.numbers import Measurements, is_gap, read_measurements
+from labrun.data.tables.structure_files import named_files
 from labrun.errors import DataError
+from labrun.materials.alloys import amounts_named, marked
 from labrun.materials.formulas import Compositions, Reading
+from labrun.materials.structures.parsing import is_structure
+from labrun.paths import absolute
 
 _FORMULA_HEADINGS = ("formula", "composition", "components")
 
@@ -26,18 +31,52 @@ _DIGITS = re.compile(r"-?\d+([.,]\d+)?(e[-+]?\d+)?", re.ASCII)
 _ERROR = re.compile(r"#[A-Z][A-Z/0_]+[!?]|Err:\d{3}")
 
 
+def structure_folder(dataset: UserTableConfig) -> str | None:
+    """`dataset.structures` may be given from the working folder or from the table's."""
+    if not dataset.structures:
+        return None
+    for folder in (
+        absolute(dataset.structures),
+        absolute(dataset.path).parent / dataset.structures,
+    ):
+        if folder.is_dir():
+            return str(folder.resolve())
+    raise DataError(f"dataset.structures={dataset.structures} is not a folder.")
+
+
+def structure_column(table: pd.DataFrame, dataset: UserTableConfig) -> str | None:
+    """Unless it is named, the column that holds structures or names files in the given folder."""
+    if typed := dataset.structure:
+        return None if typed.lower() == "none" else find_column(table, typed, "dataset.structure")
+    free = [name for name in table if name not in dataset.ignore]
+    if folder := structure_folder(dataset):
+        counts = {n: sum(map(bool, named_files(table[[n]], n, folder).values())) for n in free}
+        if not (most := max(counts.values())):
+            raise DataError(f"No column names a structure file in {folder}. {columns_found(table)}")
+        candidates = [name for name in free if counts[name] == most]
+    else:
+        candidates = [name for name in free if any(map(is_structure, table[name].dropna().head()))]
+    if len(candidates) > 1:
+        raise DataError(
+            f"These columns all hold structures: {listed(candidates)}. "
+            "Choose with dataset.structure."
+        )
+    return candidates[0] if candidates else None
+
+
+def formula_columns(table: pd.DataFrame) -> list[str]:
+    """Return the columns that are headed like formulas, or else those that read as formulas."""
+    shares = {name: _formula_shares(table[name]) for name in table}
+    headed = [n for n in table if any(word in plain_name(n) for word in _FORMULA_HEADINGS)]
+    return [name for name in headed if shares[name][0] > 0] or [
+        name for name, (read, compound) in shares.items() if read > 0.5 and compound > 0.25
+    ]
+
+
 def formula_column(table: pd.DataFrame, typed: str | None) -> str | None:
     if typed:
         return None if typed.lower() == "none" else find_column(table, typed, "dataset.formula")
-    shares = {name: _formula_shares(table[name]) for name in table}
-    headed = [
-        n
-        for n in table
-        if any(word in plain_name(n) for word in _FORMULA_HEADINGS) and shares[n][0] > 0
-    ]
-    candidates = headed or [
-        name for name, (read, compound) in shares.items() if read > 0.5 and compound > 0.25
-    ]
+    candidates = formula_columns(table)
     if len(candidates) > 1:
         raise DataError(
             f"These columns all hold formulas: {listed(candidates)}. Choose with dataset.formula."
@@ -62,6 +101,8 @@ def _formula_shares(cells: pd.Series) -> tuple[float, float]:
     sample = _sample(cells)
     if _are_digits(sample):
         return 0.0, 0.0  # numbers, which it would take long to refuse one by one
+    if amounts := amounts_named(str(cells.name)):
+        sample = [marked(cell, amounts) for cell in sample]
     sizes = np.array(
         [len(amounts) for amounts in Compositions.read(sample, Reading(True, True)).amounts] or [0]
     )

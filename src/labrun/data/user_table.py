@@ -3,27 +3,39 @@
 import re
 import shlex
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
 from labrun.data import leaks, roles
 from labrun.data.config import UserTableConfig
 from labrun.data.layout import Layout
+from labrun.data.material import Material
 from labrun.data.samples import Samples
-from labrun.data.source import Source, checksum
+from labrun.data.source import Source, checksum, digest
+from labrun.data.structure import Structure
+from labrun.data.tables.cells import signature
 from labrun.data.tables.columns import listed, without_unit
 from labrun.data.tables.reader import read_table
+from labrun.data.tables.structure_files import named_files
 from labrun.errors import DataError
+from labrun.paths import absolute
 
 
 def read_user_file(
     dataset: UserTableConfig, may_be_empty: bool = False
 ) -> tuple[pd.DataFrame, Source]:
-    file = Path(dataset.path).expanduser().resolve()
-    named = [*dataset.targets, *filter(None, [dataset.formula])]
+    """The source's checksum covers the structure files that the table names."""
+    file = absolute(dataset.path).resolve()
+    signature(file)  # a folder is no table to learn from
+    named = [*dataset.targets, *filter(None, [dataset.formula, dataset.structure])]
     table = read_table(file, dataset.sheet, named, dataset.encoding, may_be_empty=may_be_empty)
-    return table, Source(file.name, str(file), checksum(file))
+    sha256 = checksum(file)
+    if folder := roles.structure_folder(dataset):
+        table.attrs["structures"] = folder
+    if (dataset.structure or folder) and (structure := roles.structure_column(table, dataset)):
+        files = named_files(table, structure, folder).values()
+        sha256 = digest([sha256, [checksum(each) for row in files for each in row]])
+    return table, Source(file.name, str(file), sha256)
 
 
 def load_user_table(dataset: UserTableConfig) -> Samples:
@@ -42,7 +54,9 @@ def load_user_table(dataset: UserTableConfig) -> Samples:
         layout.inputs.formula,
         (layout.target_format and layout.target_format.unit) or unit,
         layout.is_classification,
-        twins=roles.sample_names(table.drop(columns=layout.target)),
+        twins=roles.sample_names(
+            table.drop(columns=[layout.target, *layout.inputs.named(Structure)])
+        ),
         families=layout.groups(table),
         notes=(layout.note,),
         representations=layout.inputs.representations,
@@ -50,13 +64,13 @@ def load_user_table(dataset: UserTableConfig) -> Samples:
         layout=layout,
     ).reject(problems | layout.summaries)
     if dataset.inputs is None and values.shape[1] > 1:
-        _refuse_giveaways(samples, layout.target)
+        _refuse_giveaways(samples, layout.target, layout.inputs.named(Material))
     return samples
 
 
-def _refuse_giveaways(samples: Samples, target: str) -> None:
-    inputs = samples.inputs.drop(columns=samples.formula or [])
-    found = leaks.giveaways(inputs, samples.target.rename(target), bool(samples.formula))
+def _refuse_giveaways(samples: Samples, target: str, materials: list[str]) -> None:
+    inputs = samples.inputs.drop(columns=materials)
+    found = leaks.giveaways(inputs, samples.target.rename(target), bool(materials))
     if not found:
         return
     causes = "; ".join(
@@ -64,7 +78,7 @@ def _refuse_giveaways(samples: Samples, target: str) -> None:
         for reason in dict.fromkeys(found.values())
     )
     rest = [name for name in inputs if name not in found]
-    if rest or samples.formula:
+    if rest or materials:
         advice = f"To leave that out, add {_setting(rest)} to the command."
     else:
         advice = f"Name the inputs yourself, taking from {_setting(list(inputs))}."

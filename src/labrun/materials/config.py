@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Features:
-    blocks: list[Literal["magpie", "fractions", "chemistry"]]
+    blocks: list[Literal["magpie", "fractions", "chemistry", "structure"]]
     matminer: list[str]
     oxidation_states: Literal["course", "pymatgen"]
 

@@ -62,12 +62,22 @@ class FormulaFeaturizer(TransformerMixin, BaseEstimator):
     def featurize(self, compositions: Compositions) -> np.ndarray:
         table = np.full((len(compositions.amounts), len(self.get_feature_names_out())), np.nan)
         blocks = self._blocks()
-        for positions, numbers, amounts in compositions.by_element_count(_ROWS_AT_ONCE):
+        groups = compositions.by_element_count(_ROWS_AT_ONCE) if blocks else ()
+        for positions, numbers, amounts in groups:
             table[positions] = np.hstack([compute(numbers, amounts) for _, compute in blocks])
         return table
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         return np.array([label for labels, _ in self._blocks() for label in labels], dtype=object)
+
+    def structural(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the blocks and matminer's featurizers that need a structure, and are skipped."""
+        blocks = tuple(name for name in self.blocks if name == "structure")
+        if not self.matminer:
+            return blocks, ()
+        from labrun.materials import plugins
+
+        return blocks, tuple(filter(plugins.needs_structure, self.matminer))
 
     def _blocks(self) -> list[tuple[Sequence[str], Callable[..., np.ndarray]]]:
         own = {
@@ -75,12 +85,14 @@ class FormulaFeaturizer(TransformerMixin, BaseEstimator):
             "chemistry": (chemistry.LABELS, chemistry.features),
             "fractions": ([f"{symbol} fraction" for symbol in ATOMIC_NUMBERS], _fractions),
         }
-        blocks: list[Any] = [own[name] for name in self.blocks]
+        blocks: list[Any] = [own[name] for name in self.blocks if name != "structure"]
         if self.matminer:
             from labrun.materials import plugins
 
             blocks += [
-                (plugins.labels(name), partial(plugins.features, name)) for name in self.matminer
+                (plugins.labels(name), partial(plugins.features, name))
+                for name in self.matminer
+                if not plugins.needs_structure(name)
             ]
         return blocks
 

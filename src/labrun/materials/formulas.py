@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labrun.materials import alloys
 from labrun.materials.elements import ATOMIC_NUMBERS
 from labrun.materials.grades import GRADE, is_grade
 from labrun.materials.spelling import (
@@ -59,6 +60,32 @@ def read_formula(typed: object, reading: Reading = Reading()) -> dict[int, float
         raise FormulaError("the formula is empty" if is_gap else NOT_ELEMENTS)
     if len(typed) > MAX_LENGTH:
         raise FormulaError(f"the formula is longer than {MAX_LENGTH} characters")
+    if _PLAIN.fullmatch(typed):
+        return _read_atoms(typed, reading)
+    text, unit = alloys.without_unit(typed)
+    if shares := alloys.read_alloy(text):
+        return shares if unit == "atoms" else alloys.as_atoms(shares)
+    if unit == "weight" and text not in _EMPTY:
+        return alloys.as_atoms(_read_weights(text, reading))
+    return _read_atoms(text, reading)
+
+
+def _read_weights(typed: str, reading: Reading) -> dict[int, float]:
+    """Read `Sn63Pb37`, or `CuZn37`, whose first element is the balance."""
+    text = respell(typed, reading.nominal)
+    if not _PLAIN.fullmatch(text):
+        raise FormulaError(_why_not_plain(text))
+    weights, bare = _amounts(text), re.findall(r"[A-Z][a-z]?+(?![\d.])", text)
+    if bare and len(weights) > 1:
+        if shares := alloys.read_alloy(re.sub(r"^[A-Z][a-z]?+(?=[A-Z])", r"\g<0>bal", text)):
+            return shares
+        raise FormulaError("an element has no amount by weight")
+    if is_grade(text) and abs(sum(weights.values()) - 100) > 1:
+        raise FormulaError(GRADE)
+    return weights
+
+
+def _read_atoms(typed: str, reading: Reading) -> dict[int, float]:
     if typed.strip() in _EMPTY:
         raise FormulaError("the formula is empty")
     text = typed

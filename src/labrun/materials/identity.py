@@ -33,13 +33,13 @@ def describe(compositions: Compositions) -> dict[str, np.ndarray]:
         keys = np.hstack(
             [numbers, (digits * 10.0 ** (exponent + 1 - _SIGNIFICANT_DIGITS)).astype(np.float32)]
         )
-        material[positions], element_set[positions] = _hashes(keys), _hashes(numbers.astype("<i8"))
+        material[positions], element_set[positions] = hashes(keys), hashes(numbers.astype("<i8"))
         ionic = np.isfinite(elements.electronegativity()[numbers]) | (numbers.shape[1] == 1)
         complete[positions] = (known[numbers] & ionic).all(axis=1)
     return {"material": material, "element_set": element_set, "complete": complete}
 
 
-def _hashes(rows: np.ndarray) -> np.ndarray:
+def hashes(rows: np.ndarray) -> np.ndarray:
     """The numbers are the same in every run, since stored campaigns hold them."""
     return np.frombuffer(
         b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in rows), "<i8"

@@ -1,14 +1,16 @@
-"""Any of matminer's composition featurizers, by name. These run at matminer's own speed."""
+"""Any of matminer's composition and structure featurizers, by name, at matminer's own speed."""
 
 import contextlib
 import functools
 import warnings
+from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matminer.featurizers import composition
-from pymatgen.core import Composition
+from pymatgen.core import Composition, Structure
 
 from labrun.errors import ConfigError, suggest
 
@@ -16,38 +18,67 @@ _NEED_CHARGES = ("CationProperty", "ElectronAffinity", "ElectronegativityDiff", 
 _MOST_SITES_TO_CHARGE = 40
 
 
+def _classes(module: ModuleType) -> dict[str, Any]:
+    return {name: kind for name, kind in vars(module).items() if hasattr(kind, "feature_labels")}
+
+
+def _class(name: str) -> tuple[Any, bool]:
+    """Return the featurizer's class, and whether it needs a structure."""
+    kind, known = name.partition(".")[0], _classes(composition)
+    if kind in known:
+        return known[kind], False
+    from matminer.featurizers import structure  # slow to import
+
+    known |= _classes(structure)
+    if kind not in known:
+        raise ConfigError(f"matminer has no featurizer {kind}. {suggest(kind, list(known))}")
+    return known[kind], True
+
+
+def needs_structure(name: str) -> bool:
+    return _class(name)[1]
+
+
 @functools.cache
 def featurizer(name: str) -> Any:
     """Build `BandCenter`, or `ElementProperty.deml` for a class with presets."""
-    kind, _, preset = name.partition(".")
-    known = [key for key, value in vars(composition).items() if hasattr(value, "feature_labels")]
-    if kind not in known:
-        raise ConfigError(f"matminer has no composition featurizer {kind}. {suggest(kind, known)}")
+    chosen, preset = _class(name)[0], name.partition(".")[2]
     try:
         with warnings.catch_warnings(action="ignore"):
-            chosen = getattr(composition, kind)
             return chosen.from_preset(preset) if preset else chosen()
-    except (AttributeError, TypeError, ValueError) as error:
+    except (AttributeError, RuntimeError, TypeError, ValueError) as error:
         raise ConfigError(
             f"Cannot build matminer's {name}: {error}. A preset is written as ElementProperty.deml."
         ) from error
 
 
 def labels(name: str) -> list[str]:
-    return [f"{name}: {label}" for label in featurizer(name).feature_labels()]
+    built = featurizer(name)
+    try:
+        return [f"{name}: {label}" for label in built.feature_labels()]
+    except Exception as error:  # matminer raises several kinds, the plain Exception included
+        raise ConfigError(f"matminer's {name} must be fitted first. Choose another.") from error
 
 
 def features(name: str, numbers: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    """Return NaN where matminer fails on a formula, or answers with something not a number."""
-    table = np.full((len(numbers), len(labels(name))), np.nan)
-    for row, pairs in enumerate(map(zip, numbers.tolist(), amounts.tolist())):
+    def build(pairs: Any) -> Composition:
+        material = Composition(dict(pairs))
+        if name.startswith(_NEED_CHARGES):
+            return material.add_charges_from_oxi_state_guesses(max_sites=-_MOST_SITES_TO_CHARGE)
+        return material
+
+    return _table(name, build, list(map(zip, numbers.tolist(), amounts.tolist())))
+
+
+def structure_features(name: str, structures: list[Any]) -> np.ndarray:
+    return _table(name, Structure.from_dict, structures)
+
+
+def _table(name: str, build: Callable[[Any], Any], rows: list[Any]) -> np.ndarray:
+    """Return NaN where matminer fails on a material, or answers with something not a number."""
+    table = np.full((len(rows), len(labels(name))), np.nan)
+    for position, row in enumerate(rows):
         with warnings.catch_warnings(action="ignore"), contextlib.suppress(Exception):
-            material = Composition(dict(pairs))
-            if name.startswith(_NEED_CHARGES):
-                material = material.add_charges_from_oxi_state_guesses(
-                    max_sites=-_MOST_SITES_TO_CHARGE
-                )
-            table[row] = pd.to_numeric(
-                pd.Series(featurizer(name).featurize(material)), errors="coerce"
-            )
+            answers = pd.Series(featurizer(name).featurize(build(row)))
+            table[position] = pd.to_numeric(answers, errors="coerce")
     return np.where(np.isfinite(table), table, np.nan)

@@ -10,10 +10,12 @@ from labrun.models.predictor import TablePredictor
 FORMAT_VERSION = 2
 _FILE, _FILE_OF_FORMAT_1 = "model.zip", "model.skops"
 _TRUSTED = {
+    "labrun.data.alloy.ElementAmount",
     "labrun.data.formula.Formula",
     "labrun.data.inputs.Inputs",
     "labrun.data.representations.Category",
     "labrun.data.representations.Number",
+    "labrun.data.structure.Structure",
     "labrun.data.tables.numbers.NumberFormat",
     "labrun.materials.featurizer.FormulaFeaturizer",
     "labrun.models.domain.Domain",

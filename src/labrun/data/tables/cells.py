@@ -71,6 +71,7 @@ def _decode(file: Path, encoding: str | None, likely: str | None) -> str:
 
 
 def _text_rows(file: Path, lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    csv.field_size_limit(MAX_BYTES)  # a cell may hold a whole CIF
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for number, row in enumerate(reader, start=1):

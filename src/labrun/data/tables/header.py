@@ -3,24 +3,31 @@
 import itertools
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from labrun.data.tables.columns import plain_name, without_unit
 from labrun.data.tables.numbers import BELOW_LIMIT
 from labrun.data.tables.numerals import is_gap, numeral
 from labrun.errors import DataError
+from labrun.materials.formulas import Compositions, Reading
 
 Row = list[Any]
 
 _NUMBER_LIKE = re.compile(r"[-+−]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 _MOST_HEADER_ROWS = 3
+_NO_HEADER = "has no header. Add a first row that names the columns."
 
 
 def find_header(rows: list[Row], expected: set[str], file: Path) -> tuple[Row, int, int]:
     """Return the headings, and where the header's rows start and end."""
     start = _header_position(rows, expected, file)
     header, end = rows[start], start + 1
+    if _has_no_header(rows, start, expected):
+        raise DataError(f"{file.name} {_NO_HEADER}")
     if start and _belongs_above(rows[start - 1], header, expected):
         start, header = start - 1, _joined(rows[start - 1], header)
     while end - start < _MOST_HEADER_ROWS and _belongs_below(header, rows[end:]):
@@ -30,6 +37,40 @@ def find_header(rows: list[Row], expected: set[str], file: Path) -> tuple[Row, i
 
 def filled(row: Row) -> Row:
     return [cell for cell in row if cell is not None]
+
+
+def _has_no_header(rows: list[Row], start: int, expected: set[str]) -> bool:
+    """Tell a row of data from a header, which may have numbers too: years, or wavelengths."""
+    first = rows[start]
+    below = [row for row in rows[start + 1 :] if filled(row) and row != first]
+    if not below or len(filled(first)) < 2 or expected & set(map(plain_name, filled(first))):
+        return False
+    columns = [
+        (top, rest) for top, *rest in itertools.zip_longest(first, *below) if not is_gap(top)
+    ]
+    numeric = [top for top, rest in columns if _mostly_numbers(rest)]
+    if not all(map(_is_data, numeric)):
+        return False
+    alike = [_is_like(top, rest) for top, rest in columns if not _is_data(top)]
+    if any(alike) and (numeric or all(alike)):
+        return True
+    numbers = pd.to_numeric(pd.Series(numeric, dtype=str), errors="coerce").dropna()
+    if len(numbers) > 2:  # headings run in order
+        return not (numbers.is_monotonic_increasing or numbers.is_monotonic_decreasing)
+    return bool((numbers % 1).any())
+
+
+def _is_like(text: str, cells: Row) -> bool:
+    """Tell a value that its column repeats, or one of a kind with the others: S1 above S2."""
+    others = [cell for cell in cells if isinstance(cell, str)]
+    if text in others:
+        return True
+    if not Compositions.read([text], Reading()).problems:
+        return len(Compositions.read(others, Reading()).problems) < len(others) / 2
+    return bool(
+        re.search(r"\d", text)
+        and re.sub(r"\d+", "", text) in {re.sub(r"\d+", "", cell) for cell in others}
+    )
 
 
 def _belongs_above(upper: Row, header: Row, expected: set[str]) -> bool:
@@ -70,7 +111,7 @@ def _is_data(cell: Any) -> bool:
     )
 
 
-def _mostly_numbers(cells: tuple[Any, ...]) -> bool:
+def _mostly_numbers(cells: Sequence[Any]) -> bool:
     given = [cell for cell in cells if not is_gap(cell)]
     return sum(numeral(cell) is not None for cell in given) > len(given) / 2
 
@@ -124,7 +165,7 @@ def _header_position(rows: list[Row], expected: set[str], file: Path) -> int:
         if len(above) > 1 and len(rows[full[0] - 1]) < usual and not any(map(_is_number, above)):
             return full[0] - 1  # narrower than its rows, which is reported there
         if len(texts[full[0]]) - sum(map(_is_number, texts[full[0]])) < 2:
-            raise DataError(f"{file.name} has no header. Add a first row that names the columns.")
+            raise DataError(f"{file.name} {_NO_HEADER}")
         return full[0]
     # Notes such as `Author, Ada` look like a header too, but an empty row sets them off.
     after_gap = [i for i in wordy[1:] if not texts[i - 1] and len(wordy) < len(full)]

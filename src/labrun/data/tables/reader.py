@@ -11,8 +11,11 @@ import pandas as pd
 from labrun.data.tables.cells import read_cells, signature
 from labrun.data.tables.columns import plain_name
 from labrun.data.tables.header import filled, find_header
+from labrun.data.tables.json_table import GZIP, read_json
 from labrun.data.tables.limits import check_size
+from labrun.data.tables.structure_files import is_structure_file, table_of_files
 from labrun.errors import DataError
+from labrun.paths import absolute
 
 _ROWS_SEARCHED = 100
 
@@ -26,15 +29,36 @@ def read_table(
     likely_encoding: str | None = None,
     may_be_empty: bool = False,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, xlsx, xls, ods or Parquet, indexed by the row numbers that the user sees.
+    """Read CSV, TSV, xlsx, xls, ods, Parquet or JSON, indexed by the row numbers that users see.
 
     Cells are as stored: text stays text, with None for a gap. `expected` names columns that help
     to tell the header from the titles above it. Without an `encoding`, text is taken for Unicode
     or else for the `likely_encoding`, by default Windows-1252.
+
+    A structure file, or a folder of them, is a table of their names under the first expected one.
     """
-    file = Path(path).expanduser()
-    if signature(file) == b"PAR1":
-        return _read_parquet(file)
+    file, expected = absolute(path), list(expected)
+    if file.is_dir() or (file.is_file() and is_structure_file(file.name)):
+        return table_of_files(file, next(iter(expected), "structure"))
+    start = signature(file)
+    if start == b"PAR1":
+        table = _numbered(_read_parquet(file))
+    elif start.startswith((GZIP, b'{"', b"[{")) or file.suffix.lower() == ".json":
+        table = _numbered(read_json(file, start.startswith(GZIP)))
+    else:
+        table = _read_sheet(file, sheet, expected, encoding, likely_encoding, may_be_empty)
+    table.attrs["folder"] = str(file.parent)  # where to look for files that its cells name
+    return table
+
+
+def _read_sheet(
+    file: Path,
+    sheet: str | None,
+    expected: list[str],
+    encoding: str | None,
+    likely_encoding: str | None,
+    may_be_empty: bool,
+) -> pd.DataFrame:
     cells, separator = read_cells(file, sheet, encoding, likely_encoding)
     rows = iter(cells)
     top = [_cleaned(row) for row in itertools.islice(rows, _ROWS_SEARCHED)]
@@ -68,9 +92,12 @@ def _read_parquet(file: Path) -> pd.DataFrame:
     try:
         size = parquet.read_metadata(file)
         check_size(file, size.num_rows, size.num_columns)
-        table = pd.read_parquet(file)
+        return pd.read_parquet(file)
     except pyarrow.ArrowException as error:
         raise DataError(f"Cannot read {file.name} as Parquet: {error}") from error
+
+
+def _numbered(table: pd.DataFrame) -> pd.DataFrame:
     table = table.reset_index(drop=not any(table.index.names)).astype(object)
     table.index += 1
     return table.where(table.notna(), None).set_axis(
@@ -95,7 +122,8 @@ def _whole(cell: Any) -> Any:
 def _is_data(row: list[Any]) -> bool:
     """Tell a row of data from an empty one and from a `# comment`."""
     first = next((cell for cell in row if cell is not None), None)
-    return first is not None and not (type(first) is str and first.startswith("# "))
+    is_comment = type(first) is str and first.startswith("# ") and "\n" not in first  # or a CIF
+    return first is not None and not is_comment
 
 
 def _refuse_extra_cells(row: list[Any], header: list[Any], number: int, file: Path) -> None:

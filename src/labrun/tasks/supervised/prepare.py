@@ -42,7 +42,7 @@ def featurize(
     families, problems = samples.families, encoding.problems
     if (materials := encoding.materials) is not None:
         families = materials.element_set if families is None else families
-        incomplete = raw[samples.formula][~materials.complete & dataset.drop_incomplete]
+        incomplete = samples.names[~materials.complete & dataset.drop_incomplete]
         reason = "an element lacks data for a feature"
         problems = {row: (formula, reason) for row, formula in incomplete.items()} | problems
     twins = find_twins(encoding, samples.twins) if dataset.keep_twins_together else None

@@ -1,0 +1,1 @@
+"""Crystal structures: reading them, their geometric features, and telling them apart."""
