@@ -60,10 +60,8 @@ def accuracy(neu):
     with empty_folder() as folder:
         write_defects(folder, seed=1)
         scores = five_folds(folder).metrics
-    print(
-        "Made-up defects:",
-        {k: round(scores[f"cv/{k}"], 3) for k in ("accuracy", "balanced_accuracy")},
-    )
+    right, balanced = scores["cv/accuracy"], scores["cv/balanced_accuracy"]
+    print(f"Made-up defects: {right:.1%}, balanced {balanced:.1%}")
     with empty_folder() as folder:
         rng, rows = np.random.default_rng(1), ["file,diameter"]
         for number, diameter in enumerate(rng.uniform(8, 24, 300)):
@@ -71,7 +69,7 @@ def accuracy(neu):
             rows.append(f"{number}.png,{diameter}")
         (folder / "sizes.csv").write_text("\n".join(rows))
         scores = five_folds(folder, f"dataset.labels={folder}/sizes.csv").metrics
-    print("Made-up grain sizes:", {k: round(scores[f"cv/{k}"], 3) for k in ("r2", "coverage_90")})
+    print(f"Made-up grains: R² {scores['cv/r2']:.3f}, coverage {scores['cv/coverage_90']:.1%}")
 
 
 def cpu_seconds(command, folder):

@@ -35,7 +35,7 @@ class Module(lightning.LightningModule):
         self.trainer.should_stop = bool(accuracy >= 0.99) or time.process_time() > cpu_limit
 
     def configure_optimizers(self):
-        return torch.optim.AdamW(self.parameters(), lr=1e-3)
+        return torch.optim.AdamW(self.parameters(), lr=3e-4)
 
 
 lightning.seed_everything(0, verbose=False)
