@@ -42,9 +42,6 @@ class Chart:
     draw: Callable[[Axes], None]
     width: float = 5.4
     height: float = 4.0
-    left: float = 0
-    bottom: float = 0
-    right: float = 0
     maker: str = ""
     """The function that made it from `data`, and can make it again."""
     data: Mapping[str, Any] = field(default_factory=dict)
@@ -97,11 +94,6 @@ def shortened(labels: Iterable[object]) -> list[str]:
     return [
         text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…" for text in texts
     ]
-
-
-def room_for(labels: Iterable[object]) -> float:
-    """Return the margin that these tick labels need at 8 points."""
-    return 0.3 + 0.065 * max(map(len, shortened(labels)), default=0)
 
 
 @contextmanager

@@ -30,6 +30,7 @@ _TRUSTED = {
     "labrun.models.trees.estimators.ExtraTreesRegressor",
     "labrun.models.trees.forest.Forest",
     "labrun.models.trees.forest.Tree",
+    "labrun.models.warping.Warp",
     "numpy.dtype",
     "scipy.sparse._csc.csc_matrix",
     "scipy.sparse._csr.csr_matrix",

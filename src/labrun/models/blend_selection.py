@@ -15,10 +15,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from labrun import cores
 from labrun.models.interfaces import UsesDerivedColumns
-from labrun.models.kernel import KernelModel
+from labrun.models.kernel import KernelModel, KernelSettings
 from labrun.models.walks import PredictsWalks, Walks
 
-_KERNELS = ((1.0, 0.005), (2.5, 0.005), (1.0, 0.1))  # sharpness and ridge
+_KERNELS = (
+    KernelSettings(is_smooth=False, sharpness=1.0, ridge=0.004),
+    KernelSettings(is_smooth=False, sharpness=1.0, ridge=0.15),
+    KernelSettings(is_smooth=True, sharpness=0.8, ridge=0.03),
+)
 _MOST_KERNEL_ROWS = 12_500  # its matrix grows with their square
 _MOST_SELECTION_ROWS = 3_300
 _ENOUGH_SELECTION_ERRORS = 1_000

@@ -40,16 +40,20 @@ class Walks:
             )
             yield tree.values.take(leaves.ravel(), axis=0)
 
-    def distances(self, points: np.ndarray) -> Iterator[np.ndarray]:
-        """Yield each walk's Manhattan distances, by step and point, in one reused array."""
+    def distances(self, points: np.ndarray, is_euclidean: bool) -> Iterator[np.ndarray]:
+        """Yield each walk's distances, by step and point, in one reused array.
+
+        They are Euclidean, or else Manhattan distances.
+        """
         by_feature, end = np.ascontiguousarray(points.T), self.end.astype(np.float32)
-        at_end = np.abs(points - end).sum(axis=1)
+        at_end = (np.square if is_euclidean else np.abs)(points - end).sum(axis=1)
         table = np.empty((self.n_steps, len(points)), np.float32)
         for start, turns in zip(self.starts.astype(np.float32), self.turns, strict=True):
             table[-1] = at_end
             if len(end):
-                _fill_backwards(by_feature, start, end, turns, table)
-            yield table
+                _fill_backwards(by_feature, start, end, turns, table, is_euclidean)
+            # Rounding can leave a square just below zero.
+            yield np.sqrt(np.abs(table, out=table), out=table) if is_euclidean else table
 
 
 class PredictsWalks(ABC):
@@ -89,9 +93,14 @@ def _descend(
 
 @njit(cache=True, nogil=True)
 def _fill_backwards(
-    by_feature: np.ndarray, start: np.ndarray, end: np.ndarray, turns: np.ndarray, table: np.ndarray
+    by_feature: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+    turns: np.ndarray,
+    table: np.ndarray,
+    squared: bool,
 ) -> None:
-    """Given the last step's distances, undo one turn after another."""
+    """Given the last step's sums of absolute or squared differences, undo each turn in order."""
     turning = np.zeros(len(table), np.int64)
     before = np.full(len(table), end[0])  # a step at which nothing turns changes nothing
     for feature in range(len(turns)):
@@ -100,5 +109,9 @@ def _fill_backwards(
     for step in range(len(table) - 1, 0, -1):
         points, old, new = by_feature[turning[step]], before[step], end[turning[step]]
         later, earlier = table[step], table[step - 1]
-        for i in range(len(points)):
-            earlier[i] = later[i] + (abs(old - points[i]) - abs(new - points[i]))
+        if squared:
+            for i in range(len(points)):
+                earlier[i] = later[i] + (old - new) * (old + new - points[i] - points[i])
+        else:
+            for i in range(len(points)):
+                earlier[i] = later[i] + (abs(old - points[i]) - abs(new - points[i]))
