@@ -4,6 +4,7 @@ defaults:
   - tc
   - /surrogate: auto
   - _self_
+  - override /features: auto_magpie
 
 _target_: labrun.tasks.sl.task.SequentialLearning
 

@@ -2,7 +2,7 @@
 # Choose what to measure next: dataset.path=FILE dataset.target=COLUMN
 defaults:
   - /dataset: table
-  - /features: magpie
+  - /features: auto_magpie
   - /surrogate: blend
   - _self_
 

@@ -89,5 +89,5 @@ def test_a_comparison_lists_every_setting_that_differs(labrun_says, project):
         project.run(*SMALL[:2], "shap.enabled=false", f"model={name}")
         for name in ("linear", "auto")
     ]
-    page = Path(labrun_says("report", *(run.run_id for run in runs))[1].strip()).read_text()
+    page = Path(labrun_says("report", *(run.run_id for run in runs))[1].splitlines()[0]).read_text()
     assert all(f">{key}</th>" in page for key in ("features", "features.blocks", "model.alpha"))

@@ -31,7 +31,10 @@ def test_help_lists_the_options_and_imports_nothing_heavy(tmp_path):
 def test_a_config_error_is_one_line_before_any_work(tmp_path):
     done, modules = imported_by("task=sl", "sl.goal=most", folder=tmp_path)
     assert done.returncode == 2
-    assert done.stderr == "Error: sl.goal must be one of max, min, not 'most'.\n"
+    assert (
+        done.stderr
+        == "Error: sl.goal must be one of max, min, or a number, or a list of these, not 'most'.\n"
+    )
     assert "hydra" in modules and not modules & {"mlflow", "torch", "numpy"}
     assert not list(tmp_path.iterdir())
 
@@ -43,7 +46,7 @@ def test_a_first_run_shows_its_results_and_leaves_only_mlruns(fresh_project):
     assert f"{run.data.metrics['test/r2']:.6g}" in done.stdout
     assert str(fresh_project.artifacts(run.info.run_id) / "report.html") in done.stdout
     assert [path.name for path in fresh_project.folder.iterdir()] == ["mlruns"]
-    assert "mlflow" in modules and "torch" not in modules
+    assert "mlflow.tracking" in modules and "torch" not in modules
 
 
 def test_a_terminal_that_lacks_a_character_is_no_error(project):

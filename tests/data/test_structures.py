@@ -129,3 +129,12 @@ def test_a_search_chooses_among_structures():
     settings = [*table(IDS, [*Y[:8], *[None] * 4]), "dataset.structures=cifs", "sl.batch_size=2"]
     suggestions = result_of("task=suggest", *settings).tables["suggestions.csv"]
     assert len(suggestions) == 2 and set(suggestions.crystal) <= set(IDS[8:])
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["task=property"], ["task=property", "model=auto"], ["experiment=campaign"], ["task=suggest"]],
+)
+def test_the_geometry_is_used_by_default(words):
+    task = compose([*words, *table(IDS), "dataset.structures=cifs"]).task
+    assert "density" in prepare(task.dataset, task.features, Progress()).samples.inputs

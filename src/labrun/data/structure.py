@@ -33,7 +33,8 @@ class Structure(Material):
     """The least and the greatest volume per atom in training."""
 
     def read(self, table: pd.DataFrame, heading: str) -> tuple[pd.Series, Problems]:
-        files, values, problems = named_files(table, heading, self.folder), [], {}
+        files, problems = named_files(table, heading, self.folder), {}
+        values: list[str | None] = []
         for row, cell in table[heading].items():
             try:
                 values.append(_crystal(cell, files.get(row, [])).as_json())

@@ -54,12 +54,12 @@ def describe(crystal: Crystal) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(features).round(10), radial.ravel()
 
 
-def _bulk(crystal: Crystal) -> list[float]:
+def _bulk(crystal: Crystal) -> np.ndarray:
     def mean(name: str) -> float:
         return crystal.shares @ atomic(name)[crystal.numbers]
 
     volume = crystal.volume_per_atom
-    return [
+    bulk = [
         _GRAMS_PER_CM3 * mean("AtomicWeight") / volume,
         volume,
         4 / 3 * np.pi * crystal.shares @ radii(crystal) ** 3 / volume,
@@ -68,6 +68,7 @@ def _bulk(crystal: Crystal) -> list[float]:
         mean("Polarizability") / volume,
         -crystal.shares @ np.log(crystal.occupancies),
     ]
+    return np.array(bulk)
 
 
 def _statistics(crystal: Crystal, values: np.ndarray) -> list[np.ndarray]:

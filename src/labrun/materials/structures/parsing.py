@@ -75,7 +75,7 @@ def _parser(text: str) -> Callable[[str], Any] | None:
 def _from_cif(text: str) -> IStructure:
     from pymatgen.io.cif import CifParser
 
-    parser = CifParser.from_str(text, occupancy_tolerance=_MOST_OCCUPANCY, check_cif=False)
+    parser: Any = CifParser.from_str(text, occupancy_tolerance=_MOST_OCCUPANCY, check_cif=False)
     if any(len(b.get("_atom_site_fract_x", "")) > MAX_SITES for b in parser.as_dict().values()):
         raise StructureError(TOO_MANY_SITES)
     try:
