@@ -24,9 +24,9 @@ _KERNELS = (
     KernelSettings(is_smooth=True, sharpness=0.8, ridge=0.03),
 )
 _MOST_KERNEL_ROWS = 12_500  # its matrix grows with their square
-_MOST_SELECTION_ROWS = 3_300
-_ENOUGH_SELECTION_ERRORS = 1_000
-_SELECTION_TREES = 96
+_MOST_SELECTION_ROWS = 2_100
+_ENOUGH_SELECTION_ERRORS = 700
+_SELECTION_TREES = 64
 _RULES_AVERAGED = 3
 _CLOSE_TO_BEST = 1.05
 

@@ -16,7 +16,14 @@ from pathlib import Path, PurePath
 from labrun.errors import TrackingError
 
 # Migrating takes seconds, and most runs go on to need these.
-_LOADED_MEANWHILE = ("mlflow", "matplotlib.figure", "mlflow.pyfunc", "sklearn.ensemble")
+_LOADED_MEANWHILE = (
+    "mlflow",
+    "sqlalchemy.orm",
+    "alembic",
+    "matplotlib.figure",
+    "sklearn.ensemble",
+    "numba",
+)
 _ARTIFACT_PATHS = [
     ("experiments", "artifact_location"),
     ("runs", "artifact_uri"),
