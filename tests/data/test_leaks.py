@@ -193,3 +193,15 @@ def test_no_designed_experiment_is_stopped(course_data):
         table = pd.read_csv(file)
         used = prepared(file, table.columns[-1]).raw
         assert used.shape == table.drop(columns="new_index", errors="ignore").iloc[:, :-1].shape
+
+
+def test_a_sparse_second_measurement_stops_a_run_on_structures(course_data):
+    folder = course_data / "structures" / "obelix"
+    words = [
+        f"dataset.path={folder}/all.csv",
+        "dataset.target='Ionic conductivity (S cm-1)'",
+        "dataset.structure=ID",
+        f"dataset.structures={folder}/cifs",
+    ]
+    with pytest.raises(DataError, match=r"given away by 'IC \(Bulk\)'"):
+        compose(["task=property", *words]).task.dataset.load()

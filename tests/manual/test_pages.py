@@ -19,7 +19,7 @@ from tests.support import LABRUN, ROOT
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in (
     "assignment", "sweeps", "search", "pictures", "your-data", "reference", "own-code", "hydra",
-    "tutorial",
+    "tutorial", "validation",
 ))]  # fmt: skip
 BLOCK = re.compile(r"(?:^`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 SMALLER = {"range(1,31)": "range(1,3)"}
@@ -43,6 +43,13 @@ def reader(fresh_project, course_data):
     gaps[100:].formula.to_csv("candidates.csv", index=False)
     barrels = pd.read_csv(course_data / "benchmarks" / "liang2021_Crossed_barrel.csv")
     barrels.sample(70, random_state=0).to_csv("runs.csv", index=False)
+    steels = pd.read_csv(course_data / "benchmarks" / "matbench_steels.csv")
+    steels = steels.set_axis(["formula", "strength"], axis="columns").sample(80, random_state=0)
+    steels["hardness"] = pd.Series(
+        np.random.default_rng(0).normal(500, 50, 80).round(), steels.index
+    ).where(steels.index % 4 > 0)
+    steels[:60].assign(set=["train", "train", "test"] * 20).to_csv("alloys.csv", index=False)
+    steels[60:].to_csv("new-alloys.csv", index=False)
     (fresh_project.folder / "micrographs").mkdir()
     for number, pixels in enumerate(
         np.random.default_rng(0).integers(256, size=(10, 9, 9), dtype=np.uint8)

@@ -48,7 +48,9 @@ def test_the_batch_is_unmeasured_good_and_explained(sheet, goal, sign):
     assert batch[["name", "notes"]].equals(sheet.loc[batch.index, ["name", "notes"]])
     assert (sign * truth(batch)).mean() > (sign * truth(sheet)).quantile(0.8)
     assert ((batch.predicted - truth(batch)).abs() < 3 * batch.uncertainty).all()
-    assert batch.reasons.str.fullmatch(r"((heat|hours|solvent=\w+) = \S+ \([-+]\S+\)(; )?)+").all()
+    assert batch.reasons.str.fullmatch(
+        r"((heat =|hours =|solvent is( not)?) \S+ \([-+]\S+\)(; )?)+"
+    ).all()
 
 
 def test_the_uncertainty_owns_up_to_results_that_are_noise(sheet):

@@ -115,10 +115,10 @@ class Layout:
     def is_classification(self) -> bool:
         return self.target_format is None
 
-    @property
-    def note(self) -> str:
+    def note(self, n_targets: int) -> str:
         kind = "class" if self.is_classification else "number"
-        note = f"Predicting the {kind} {self.target!r} from {listed(self.inputs.columns)}."
+        what = f"{n_targets} columns" if n_targets > 1 else f"the {kind} {self.target!r}"
+        note = f"Predicting {what} from {listed(self.inputs.columns)}."
         unused = [f"Not used: {listed(self.unused)}."] if self.unused else []
         return " ".join([note, *unused, *self.remarks])
 

@@ -66,11 +66,10 @@ def _alone(column: pd.Series, target: pd.Series, has_formulas: bool) -> str:
     spread = np.subtract(*np.quantile(y, [0.75, 0.25]))
     if np.median(abs(x - y)) < spread / 20 or (is_related and correlation > 0.8):
         return "it measures the target again"
-    if len(x) >= _FEWEST_RANKED:
-        if correlation > 0.9999 and abs(np.corrcoef(x, y)[0, 1]) < 0.999:
-            return "it is the target on another scale"
-        if has_formulas and correlation > _NEARLY_PREDICTS:
-            return "it nearly predicts the target alone"
+    if len(x) >= _FEWEST_RANKED and correlation > 0.9999 and abs(np.corrcoef(x, y)[0, 1]) < 0.999:
+        return "it is the target on another scale"
+    if has_formulas and correlation > _NEARLY_PREDICTS:
+        return "it nearly predicts the target alone"
     return ""
 
 

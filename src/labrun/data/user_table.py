@@ -58,7 +58,7 @@ def load_user_table(dataset: UserTableConfig) -> Samples:
             table.drop(columns=[layout.target, *layout.inputs.named(Structure)])
         ),
         families=layout.groups(table),
-        notes=(layout.note,),
+        notes=(layout.note(len(dataset.targets)),),
         representations=layout.inputs.representations,
         encoding=dataset.encoding,
         layout=layout,

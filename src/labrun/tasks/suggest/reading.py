@@ -65,7 +65,7 @@ def read_campaign(config: SuggestConfig, progress: Progress) -> Campaign:
     campaign = Campaign(
         source, layout, objective, cells, names, encoding.identity, encoding.features, results,
         statuses(targets, marks, list(rejections)), rejections,
-        [layout.note, *(grid.notes if grid else [])], grid,
+        [layout.note(len(objective.names)), *(grid.notes if grid else [])], grid,
         pd.DataFrame(read, cells.index[len(cells) - len(read) :]),
     )  # fmt: skip
     if grid and len(further):

@@ -38,4 +38,12 @@ def in_words(names: list[str], row: np.ndarray, effects: np.ndarray, is_log: boo
     largest = [i for i in np.argsort(-abs(effects), kind="stable")[:_SHOWN] if effects[i]]
     sizes = [f"×{10 ** effects[i]:.3g}" if is_log else f"{effects[i]:+.2g}" for i in largest]
     named = zip(largest, sizes, strict=True)
-    return "; ".join(f"{names[i]} = {row[i]:.4g} ({size})" for i, size in named)
+    return "; ".join(f"{_stated(names[i], row[i])} ({size})" for i, size in named)
+
+
+def _stated(feature: str, value: float) -> str:
+    """A level of a category is a feature named `column=level`, which is 1 or 0."""
+    column, _, level = feature.partition("=")
+    if level and value in (0, 1):
+        return f"{column} {'is' if value else 'is not'} {level}"
+    return f"{feature} = {value:.4g}"

@@ -72,18 +72,20 @@ def _add_batch(
     section = Section(
         "Measure these next",
         f"They are chosen by the strategy {config.sl.strategies[0]}, each as if those before it "
-        "were measured. The uncertainty is a standard deviation, checked on the measured rows. "
-        "The reasons are the features that move the prediction most, and by how much.",
+        "were measured. The uncertainty is a standard deviation, checked on the measured rows.",
         {name.capitalize(): f"{count:,}" for name, count in counts.items()},
-        tables={"suggestions.csv; candidates.csv has the others too": shown},
+        tables={"suggestions.csv; candidates.csv has the others too": result.preview},
     )
     if len(unknown) == len(means):
         section.text = ""
         result.notes.append(
             "There are too few results to learn from, so this batch only spreads out."
         )
-    elif unknown:
-        result.notes.append(f"{listed(unknown)} has too few different results to count yet.")
+    else:
+        caption = "The features that move each prediction most, and by how much"
+        section.tables[caption] = shown[["rank", "reasons"]]
+        if unknown:
+            result.notes.append(f"{listed(unknown)} has too few different results to count yet.")
     if len(batch) < config.sl.batch_size:
         result.notes.append(f"Only {len(batch)} candidates are left.")
     result.sections.append(section)
