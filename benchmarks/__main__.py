@@ -14,6 +14,7 @@ BENCHMARKS = {
     "baybe": "search:against_baybe",
     "forest": "search:large_forest",
     "suggest": "search:suggesting",
+    "structures": "structures:featurizing",
     "scale": "tables:scale",
 }
 

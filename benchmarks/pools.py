@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import rosen
 
 from labrun.config.composing import compose
 from labrun.data.cache import cached
@@ -26,6 +27,8 @@ DESIGN = {
     "EDBO": ("pools/edbo_yield_cost.csv", 5, [1]),
     "EDBO, 2 targets": ("pools/edbo_yield_cost.csv", 5, [1, -1]),
 }
+# Standard test functions, to be minimised, with the number of their variables.
+FUNCTIONS = {"Branin": 2, "Rosenbrock": 4, "Ackley": 5, "Styblinski-Tang": 6}
 SCORING = {
     "OER": ("pools/olympus_oer_plate_3496.csv", 6, [-1]),
     "HPLC": ("pools/olympus_hplc.csv", 6, [1]),
@@ -50,7 +53,7 @@ def problem(pool, seed):
     if pool in COURSE:
         group = cached("benchmark", ("group", seed), lambda: _group(seed))
         return Problem(group[pool.removeprefix("course, ")], np.c_[group["merit"]], group["start"])
-    features, merits = _published(pool)
+    features, merits = _sampled(pool) if pool in FUNCTIONS else _published(pool)
     others = np.flatnonzero(~is_on_front(merits))
     order = np.random.default_rng(seed).permutation(len(others))
     return Problem(features, merits, others[order[:N_START]])
@@ -65,6 +68,25 @@ def _group(seed):
     start = starting_set(pool.merit, config, np.random.default_rng(seed))
     tables = {name: pool.samples.inputs[columns].to_numpy(float) for name, columns in sets.items()}
     return {**tables, "merit": pool.merit, "start": start}
+
+
+@functools.cache
+def _sampled(name, count=1_000):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1, 1, (FUNCTIONS[name], count))
+    if name == "Branin":
+        a, b = 7.5 * x[0] + 2.5, 7.5 * x[1] + 7.5
+        valley = (b - 5.1 * a**2 / (4 * np.pi**2) + 5 * a / np.pi - 6) ** 2
+        y = valley + 10 * (1 - 1 / (8 * np.pi)) * np.cos(a) + 10
+    elif name == "Rosenbrock":
+        y = rosen(2 * x)
+    elif name == "Ackley":
+        z = 5 * x - 2
+        bowl = -20 * np.exp(-0.2 * np.sqrt((z**2).mean(axis=0)))
+        y = bowl - np.exp(np.cos(2 * np.pi * z).mean(axis=0))
+    else:
+        y = ((5 * x) ** 4 - 16 * (5 * x) ** 2 + 25 * x).sum(axis=0) / 2
+    return x.T, -y[:, None]
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""The structure featurizer against matminer: python -m benchmarks.structures."""
+"""The structure featurizer against matminer."""
 
 import json
 import time
@@ -38,7 +38,3 @@ def featurizing(seed, count=30):
             cpu_seconds(lambda each: geometry.describe(read_structure(each)), structures),
             "CPU time",
         )
-
-
-if __name__ == "__main__":
-    print(*featurizing(7))

@@ -38,6 +38,7 @@ SHUFFLED = ROWS * 17 % 40
         ("day", [f"{n // 8 + 1}.3.2024" for n in ROWS]),
         ("cast", [f"{n // 8 + 1} Mar 2024" for n in ROWS]),
         ("Rep #", ROWS % 3),
+        ("set", np.where(ROWS % 4, "Train", "test")),
         ("trial", list("abcd") * 10),
         ("Specimen", [f"S{n // 4}" for n in ROWS]),
         ("Bezeichnung", [f"AB-{n // 2:03}" for n in ROWS]),

@@ -103,8 +103,8 @@ LIMITS = {
     ),
     "jobs": (None, ["-m", "seed=range(0,1000000000)"], "100,000"),
     "candidates": (
-        None,
-        ["task=suggest", "dataset.path=t.csv", "candidates.ranges.x=[0,1,1e-9]"],
+        lambda file: file.write_text("x,y\n" + "1.5,2\n" * 500_001),
+        ["task=suggest", "dataset.path=t.csv", "dataset.target=y"],
         "500,000",
     ),
 }

@@ -116,9 +116,10 @@ def test_the_commands_that_are_not_run_here_are_valid():
 def test_the_notebook_runs_and_shows_its_figures(reader):
     notebook = NotebookClient(nbformat.read("examples/assignment.ipynb", 4), timeout=600)
     shown = [
-        output.get("data", {})
+        output["data"]
         for cell in notebook.execute().cells
         for output in cell.get("outputs", [])
+        if output.output_type != "stream"
     ]
     assert "'test/r2': 0.83978" in shown[0]["text/plain"]
     assert sum("image/png" in data for data in shown) == 2
@@ -131,7 +132,9 @@ def test_the_page_of_settings_is_current(fresh_project):
 
 def test_every_link_leads_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        for file, anchor in re.findall(
+            r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+        ):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name}: {file}"
             if anchor:

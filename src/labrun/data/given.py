@@ -10,6 +10,7 @@ import pandas as pd
 from labrun import paths
 from labrun.data.config import UserTableConfig
 from labrun.data.inputs import keys
+from labrun.data.labels import PARTS
 from labrun.data.matching import find_headings, spelt_as
 from labrun.data.representations import Number, spelling
 from labrun.data.samples import Samples
@@ -19,11 +20,6 @@ from labrun.data.tables.summaries import summary_rows
 from labrun.data.user_table import read_user_file
 from labrun.errors import DataError
 
-_PARTS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
-    **dict.fromkeys(("test", "testing", "holdout"), "test"),
-}
 _YES, _NO = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no")
 
 
@@ -31,7 +27,7 @@ def read_parts(dataset: UserTableConfig, column: str) -> pd.Series:
     """Return each row's part, under the column's heading. An empty cell gives a gap."""
     table = read_user_file(dataset)[0]
     heading = find_column(table, column, "split.column")
-    words, meanings = table[heading].map(spelling), dict(_PARTS)
+    words, meanings = table[heading].map(spelling), dict(PARTS)
     for named, other in (("train", "test"), ("test", "train")):
         if named in heading.lower() and other not in heading.lower():  # such as is_test
             meanings |= dict.fromkeys(_YES, named) | dict.fromkeys(_NO, other)

@@ -11,6 +11,11 @@ from labrun.data.tables.columns import plain_name
 
 MOST_CATEGORIES = 50
 FEWEST_SAMPLES = 5
+PARTS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
+    **dict.fromkeys(("test", "testing", "holdout"), "test"),
+}
 
 _CELLS_SAMPLED = 300
 _FEWEST_NUMBERED = 10
@@ -24,10 +29,10 @@ _DATE = re.compile(
 
 
 def is_informative(cells: pd.Series, is_numeric: bool) -> bool:
-    """Tell a measurement or category from an id, a name, a note, a date or a constant."""
+    """Tell a measurement or category from an id, a name, a note, a date, a split or a constant."""
     heading, filled = str(cells.name), cells.dropna()
     distinct = set(filled) if is_numeric else set(map(spelling, set(filled)))
-    if len(distinct) < 2 or _holds_dates(filled):
+    if len(distinct) < 2 or distinct <= PARTS.keys() or _holds_dates(filled):
         return False
     is_name = headings.names_a_sample(heading) and len(distinct) >= FEWEST_SAMPLES
     is_label = is_name or headings.labels_the_row(heading)
