@@ -88,7 +88,8 @@ def test_units_and_threads_change_nothing(monkeypatch):
     known, candidates = np.split(np.random.default_rng(1).random((1500, 3)), [90])
     first = scores(known, hill(known), candidates)
     monkeypatch.setattr(cores, "available", lambda: 1)
-    assert np.array_equal(scores(known * 1024, hill(known) * 8, candidates * 1024), first * 8)
+    scaled = scores(known * 1024, hill(known) * 8, candidates * 1024)
+    np.testing.assert_allclose(scaled, first * 8, rtol=0, atol=1e-300)
 
 
 def test_an_unvisited_cluster_counts_as_unmeasured():

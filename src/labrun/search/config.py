@@ -8,7 +8,7 @@ from labrun.schema import Count
 from labrun.targets import locate
 
 STRATEGIES = {
-    "auto": "a high upper bound where little is measured",
+    "auto": "expected improvement at first, and later a high upper bound",
     "mei": "the best predicted value",
     "mli": "the likeliest improvement",
     "mu": "the most uncertain prediction",

@@ -9,6 +9,8 @@ from labrun.search.geometry import Scaling
 
 _TREES, _FOLDS = 30, 5
 _SHARE_OF_TREES, _SHARE_WIDTH = 0.15, 0.25  # the prior's mean and standard deviation
+# The trees' spread shows where the results are rough, even where their mean is the poorer one.
+_TREES_SHARE_OF_SPREAD = 0.35
 _BLOCK = 16_384
 
 
@@ -35,7 +37,8 @@ class Ensemble:
         answers = self.forest.tree_predictions(rows)
         rough = np.column_stack([answers.mean(axis=0), answers.std(axis=0)])
         smooth = cores.by_blocks(lambda part: self.process.predict(rows[part]), len(rows))
-        return self.share * rough + (1 - self.share) * smooth
+        shares = np.array([self.share, _TREES_SHARE_OF_SPREAD])
+        return shares * rough + (1 - shares) * smooth
 
 
 class _Warp:

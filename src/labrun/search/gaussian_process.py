@@ -11,7 +11,7 @@ from labrun.search.geometry import distances, in_a_category, matern, thinned
 # The priors are log-normal. The widths are of the inverse squared length scales, and of the noise.
 _NOISE, _NOISE_WIDTH, _LENGTH_WIDTH = 0.05, 1.0, 0.7
 _FEW_VARIABLES = 5  # past this the priors narrow, since few rows cannot settle many scales
-_SHARE_BY_IMPORTANCE = 0.7
+_SHARE_BY_IMPORTANCE = 0.3
 _LEVELS_VARIANCE = 3.0
 _JITTER = 1e-4
 _STEPS = 8

@@ -7,12 +7,12 @@ import numpy as np
 
 _ROWS_RANKED = 500
 _KNOTS = 32
-_SHARE_BY_RANK = 0.8
+_SHARE_BY_RANK = 0.4
 
 
 @dataclass(frozen=True)
 class Scaling:
-    """Standardises each number, mostly by its rank. The columns of a category stay 0 or 1."""
+    """Standardises each number, partly by its rank. The columns of a category stay 0 or 1."""
 
     knots: list[tuple[np.ndarray, np.ndarray]]
     variables: np.ndarray

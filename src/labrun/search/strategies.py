@@ -13,8 +13,7 @@ from labrun.search.geometry import Scaling, matern, thinned, variables_of
 from labrun.targets import locate
 
 _UCB_DEVIATIONS = 2.0
-_BOLDNESS = (0.5, 1.0, 1.4)
-_TOO_FEW_TO_CROWD = 0.05
+_WELL_MEASURED = 0.2
 _MOST_NEIGHBOURS, _NEIGHBOURHOOD = 500, 0.45
 
 
@@ -77,17 +76,17 @@ def random(forecast: Forecast) -> np.ndarray:
 
 
 def auto(forecast: Forecast) -> np.ndarray:
-    """An upper confidence bound, which is bolder the more measurements and variables there are.
+    """Expected improvement, until a good part of the pool is measured.
 
-    In a large pool, cautious and bold bounds take turns, since no one bound suits every problem.
-    Once a good part is measured, candidates get a bonus for unmeasured neighbours instead.
+    From then on it is an upper confidence bound, which is bolder the more measurements and
+    variables there are, with a bonus for candidates whose neighbours are unmeasured.
     """
     n_known, n_variables = len(forecast.known), variables_of(forecast.known)[-1] + 1
-    typical = np.clip(1.8 + 0.6 * np.log(n_known / 25) + 0.35 * np.log(n_variables / 12), 0.5, 3)
     measured = n_known / (n_known + len(forecast.mean) + forecast.n_left_out)
-    if measured < _TOO_FEW_TO_CROWD:
-        return forecast.mean + _BOLDNESS[n_known % len(_BOLDNESS)] * typical * forecast.spread
-    bound = forecast.mean + typical * forecast.spread
+    if measured < _WELL_MEASURED:
+        return ei(forecast)
+    beta = np.clip(1.8 + 0.6 * np.log(n_known / 25) + 0.35 * np.log(n_variables / 12), 0.5, 3)
+    bound = forecast.mean + beta * forecast.spread
     unit = forecast.values.clip(np.median(forecast.values)).std()
     return bound + 3 * measured * unit * unmeasured_share(forecast.known, forecast.candidates)
 
