@@ -10,7 +10,6 @@ from urllib.request import ProxyHandler, build_opener
 from benchmarks import inputs
 from benchmarks.assignment import workbook
 from benchmarks.measure import LABRUN, empty_folder, median_run, run_command, script
-from labrun.tracking.store import OFFLINE
 
 SEED = 2027
 OWN_TABLE = ["dataset=table", "dataset.path=t.csv", "dataset.target=y"]
@@ -159,7 +158,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     cases = [*TASKS, "browsing", "answers"]
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(cases))
-    os.environ.update(OFFLINE)
+    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     print(
         "| what | size | command | MB | `labrun.run` | plain libraries | ratio |\n"
         + "| --- " * 7

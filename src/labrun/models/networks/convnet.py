@@ -5,8 +5,6 @@ import itertools
 import torch
 from torch import nn
 
-from labrun.models.networks.winograd import WinogradConv2d
-
 
 class FlattenByPixel(nn.Module):
     """Flattens in Keras's order, which costs no copy when channels come last in memory."""
@@ -22,7 +20,7 @@ def convnet(
     network = nn.Sequential()
     for before, after in itertools.pairwise(widths):
         # Pooling commutes with ReLU, and leaves it a quarter of the work.
-        network.extend([WinogradConv2d(before, after, kernel_size), nn.MaxPool2d(2), nn.ReLU()])
+        network.extend([nn.Conv2d(before, after, kernel_size), nn.MaxPool2d(2), nn.ReLU()])
     network.extend(
         [
             FlattenByPixel(),
