@@ -7,7 +7,8 @@ import numpy as np
 
 _ROWS_RANKED = 500
 _KNOTS = 32
-_SHARE_BY_RANK = 0.4
+# Many variables are usually descriptors, whose order says more than their spacing.
+_VARIABLES, _SHARES_BY_RANK = (12, 24), (0.4, 0.8)
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Scaling:
         sample = np.concatenate([thinned(known, _ROWS_RANKED), thinned(candidates, _ROWS_RANKED)])
         variables, flags = variables_of(sample), np.array([0.0, 1.0])
         columns = zip(sample.T, in_a_category(variables), strict=True)
-        return cls([(flags, flags) if flag else _knots(x) for x, flag in columns], variables)
+        share = float(np.interp(variables[-1] + 1, _VARIABLES, _SHARES_BY_RANK))
+        return cls([(flags, flags) if flag else _knots(x, share) for x, flag in columns], variables)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         scaled = np.empty(rows.shape, np.float32)
@@ -72,12 +74,12 @@ def thinned(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[np.random.default_rng(0).choice(len(rows), most, replace=False)]
 
 
-def _knots(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _knots(column: np.ndarray, share_by_rank: float) -> tuple[np.ndarray, np.ndarray]:
     levels, counts = np.unique(column, return_counts=True)
     ends = counts.cumsum()
     by_rank, by_value = _standard(ends - counts / 2, counts), _standard(levels, counts)
     kept = np.diff(ends * _KNOTS // len(column), prepend=-1) > 0
-    return levels[kept], (_SHARE_BY_RANK * by_rank + (1 - _SHARE_BY_RANK) * by_value)[kept]
+    return levels[kept], (share_by_rank * by_rank + (1 - share_by_rank) * by_value)[kept]
 
 
 def _standard(levels: np.ndarray, counts: np.ndarray) -> np.ndarray:
