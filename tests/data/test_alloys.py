@@ -49,6 +49,10 @@ def assert_steels(features, formulas):
         ({"Fe": ["Bal.", *FE[1:]], "Cr": CR, "Ni": NI, "C": C}, []),
         ({"Fe": [FE[0], *["bal"] * 29], "Cr": CR, "Ni": NI, "C": C}, []),
         ({"C": C, "Cr": CR, "Ni": NI}, []),
+        ({"FE (WT%)": FE, "CR (WT%)": CR, "WT% NI": NI, "C (PPM)": C * 1e4}, []),
+        ({"c": C, "cr": CR, "ni": NI}, []),
+        ({"Fe（wt％）": FE, "Cr（wt％）": CR, "Ni（wt％）": NI, "C（wt％）": C}, []),
+        ({"Fe (wt%) (%)": FE, "Cr (wt%) (%)": CR, "Ni (wt%) (%)": NI, "C (wt%) (%)": C}, []),
     ],
 )
 def test_amounts_by_weight_become_atoms(settings, columns, more):
@@ -71,6 +75,8 @@ def test_amounts_in_atoms_stay_so(settings, columns, more):
     ("columns", "symbols"),
     [
         ({"C": C, "P": NI, "V": CR}, []),
+        ({"CO (%)": CR, "NO (%)": NI, "n": C}, []),
+        ({"Fe (%)": FE, "Ni (%)": NI, "CO (%)": C}, ["Fe", "Ni"]),
         ({"Re": FE, "Pr": C, "Tc": NI}, []),
         ({"Fe": FE, "P (GPa)": C}, []),
         ({"Fe": FE, "Cr": CR, "Ni": NI, "C": C, "P": NI[::-1] * 3}, ["Fe", "Cr", "Ni", "C"]),

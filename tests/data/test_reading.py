@@ -87,6 +87,7 @@ def test_only_numeric_columns_tell_the_decimal_mark():
         ("id,T,P,y\n,K,MPa,%", "y", ["id", "T (K)", "P (MPa)", "y (%)"]),
         ("id,T,P,y\n-,[K],(MPa),-", "y", ["id", "T [K]", "P (MPa)", "y"]),
         ("id,T,P,y\nUnits,°C,1/s,", "y", ["id", "T (°C)", "P (1/s)", "y"]),
+        ("id,T (°C),P,y\nUnits,°C,1/s,", "y", ["id", "T (°C)", "P (1/s)", "y"]),
         ("id,T,P,y\n,,,eV", "y", ["id", "T", "P", "y (eV)"]),
         (
             "id,T,y (eV),\n,K,first,second",

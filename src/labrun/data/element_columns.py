@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from dataclasses import replace
 
 import pandas as pd
@@ -13,8 +14,8 @@ from labrun.materials.elements import ATOMIC_NUMBERS
 
 _UNIT = "|".join([*UNITS.values(), r"%|(?i:wt|ppm|pct|frac(?:tion)?|content)"])
 _HEADING = re.compile(
-    rf"(?P<before>(?:{_UNIT}|[xw](?=[_(]))[\s_(]*)?(?P<symbol>[A-Z][a-z]?)\)?"
-    rf"(?P<after>[\s_,/]*[(\[]?\s*(?:{_UNIT})\s*[)\]]?)?"
+    rf"(?P<before>(?:{_UNIT}|[xw](?=[_(]))[\s_(]*)?(?P<symbol>[A-Za-z]{{1,2}})\)?"
+    rf"(?P<after>[\s_,/]*[(\[]?\s*(?:{_UNIT})\s*[)\]]?){{0,2}}"
 )
 # Symbols that also stand for pressure, volume, the Reynolds number, a critical temperature and so
 # on, each with the most per cent that is usual for it as an addition to an alloy.
@@ -34,12 +35,13 @@ def element_columns(
     """Return a composition's columns among the names, and those that only ever say `bal.`"""
     found: dict[str, ElementAmount] = {}
     bare, shares, bases = [], {}, []
-    for name in names:
-        match = _HEADING.fullmatch(name)
-        if not match or match["symbol"] not in ATOMIC_NUMBERS.keys() - _symbols(found):
+    for name, match in _headed_by_symbols(names).items():
+        symbol = match["symbol"].capitalize()
+        if symbol in _symbols(found):
             continue
-        percent = 1e-4 if "ppm" in name.lower() else 100 if re.match(r"[xw]|.*frac", name) else 1
-        percent = 1 if "%" in name or name.startswith("wt") else percent
+        unit = f"{match['before'] or ''} {match['after'] or ''}".lower()
+        percent = 1e-4 if "ppm" in unit else 100 if re.match(r"[xw]|.*frac", unit) else 1
+        percent = 1 if "%" in match.string or unit.startswith("wt") else percent
         cells, rest = table[name], is_balance(table[name])
         values = read[name].values if name in read else pd.to_numeric(cells, errors="coerce")
         if rest.any() and rest[cells.notna()].all():
@@ -52,7 +54,7 @@ def element_columns(
             continue
         else:
             shares[name] = values.fillna(0) * percent
-        found[name] = ElementAmount(name, symbol=match["symbol"], percent=percent)
+        found[name] = ElementAmount(name, symbol=symbol, percent=percent)
         if name in read:
             found[name] = replace(found[name], format=read[name].format)
         if not (match["before"] or match["after"] or rest.any()):
@@ -78,6 +80,15 @@ def element_columns(
     amounts = amounts or named or ("weight" if by_weight else "atoms")
     kept = chosen if base else [*chosen, *bases]
     return [replace(found[name], amounts=amounts, base=base) for name in kept], bases[: bool(base)]
+
+
+def _headed_by_symbols(names: list[str]) -> dict[str, re.Match[str]]:
+    """`CO` is no cobalt, unless several headings such as `FE` or `mn` show that case is ignored."""
+    matches = {name: _HEADING.fullmatch(unicodedata.normalize("NFKC", name)) for name in names}
+    typed = {m["symbol"] for m in matches.values() if m}
+    miscased = {symbol.capitalize() for symbol in typed - ATOMIC_NUMBERS.keys()}
+    spell = str.capitalize if len(miscased & ATOMIC_NUMBERS.keys() - _DOUBTFUL.keys()) > 1 else str
+    return {name: m for name, m in matches.items() if m and spell(m["symbol"]) in ATOMIC_NUMBERS}
 
 
 def _symbols(found: dict[str, ElementAmount]) -> set[str]:

@@ -37,6 +37,7 @@ _MASSES = {element.Z: float(element.atomic_mass) for element in ELEMENTS}
 
 def amounts_named(text: str) -> Amounts | None:
     """Say what a heading such as `Composition (wt%)`, or a formula, calls its amounts."""
+    text = unicodedata.normalize("NFKC", text)
     if re.search(r"(?i)(?<![a-z])wt(?![a-z])|by (weight|mass)", text):
         return "weight"
     return next((amounts for amounts, unit in _UNITS.items() if unit.search(text)), None)

@@ -125,7 +125,8 @@ def _joined(upper: Row, lower: Row) -> Row:
     headings = []
     for top, (own, below) in zip(tops, pairs, strict=True):
         text = str(below)
-        if is_gap(below) or below == top or plain_name(text) in ("unit", "units", "[]", "()"):
+        repeats = below == top or text.strip("()[]") == without_unit(str(top))[1]
+        if is_gap(below) or repeats or plain_name(text) in ("unit", "units", "[]", "()"):
             headings.append(own if own is None else str(own))
         elif top is None:
             headings.append(text)
