@@ -119,3 +119,5 @@ def test_mixtures_are_found_only_where_they_are_plain():
     table["trace"], table["hours"] = rng.uniform(0, 0.01, 20), 2
     assert find_mixtures(table) == [Mixture(list("abc"), 1)]
     assert find_mixtures(table.drop(columns="c")) == []
+    table.loc[0, "a"] = np.nan
+    assert find_mixtures(table) == [Mixture(list("abc"), 1)]

@@ -23,9 +23,18 @@ class Mixture:
 
 
 def find_mixtures(numbers: pd.DataFrame) -> list[Mixture]:
-    """Return disjoint sets of columns that plainly have one sum in every row. A gap counts as 0."""
-    table = numbers.dropna(how="all").fillna(0).drop_duplicates()
-    table = table.loc[:, (table >= 0).all()]
+    """Return disjoint sets of columns that plainly have one sum in every row.
+
+    A gap counts as 0. If that gives no sum, it may be a share that nobody wrote down.
+    """
+    table = numbers.dropna(how="all")
+    complete = table.loc[:, table.notna().mean() > 0.5].dropna()
+    are_most = len(complete) > len(table) / 2
+    return _constant_sums(table.fillna(0)) or (_constant_sums(complete) if are_most else [])
+
+
+def _constant_sums(numbers: pd.DataFrame) -> list[Mixture]:
+    table = numbers.drop_duplicates().loc[:, (numbers >= 0).all()]
     if len(table) < _FEWEST_ROWS:
         return []
     rows, found = table.to_numpy(float)[:1_000], []

@@ -13,11 +13,12 @@ _GAPS = {"na", "n/a", "n.a.", "nan", "#n/a", "null", "none", "-", "--", "–", "
 _LOOK_ALIKES = str.maketrans(
     "−–’\xa0\u202f\u2009\u3000０１２３４５６７８９．，－％＜≤", "--'    0123456789.,-%<<"
 )
-_WORD = r"(?:[^\W\d_]|[%°℃˚])[\w%°/·^()⁻.-]{0,15}"
+_WORD = r"(?:[^\W\d_]|[%°℃˚$€£¥])[\w%°/·^()⁻.-]{0,15}"
 _TYPED = re.compile(
     rf"'?(<=? ?)?([-+]?[0-9.](?:[0-9.,]|[ '][0-9]{{3}})*+(?:[eE][-+]?[0-9]+)?)"
     rf"( ?{_WORD}(?: {_WORD})?)?"
 )
+_PRICE = re.compile(r"(-?)([$€£¥]) ?(.+)")
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _SPACED = re.compile(r"[-+]?\d{1,3}([ ']\d{3})+([.,]\d+)?")
 _GROUPED = {
@@ -39,7 +40,10 @@ def is_gap(cell: Any) -> bool:
 
 
 def numeral(cell: Any) -> Numeral | None:
-    if not (match := _TYPED.fullmatch(str(cell).translate(_LOOK_ALIKES))):
+    text = str(cell).translate(_LOOK_ALIKES)
+    if price := _PRICE.fullmatch(text):
+        text = price.expand(r"\1\3 \2")
+    if not (match := _TYPED.fullmatch(text)):
         return None
     digits = re.sub("[ ']", "", match[2]) if _SPACED.fullmatch(match[2]) else match[2]
     return Numeral(digits, match[3] or "", bool(match[1]))

@@ -9,7 +9,7 @@ import numpy as np
 
 COMMON = re.compile(
     r"(wt|at|mol|vol)?[. ]?%|°[CF]?|[℃Å]|m?K|[mkMG]?Pa|[nµμumc]m|[mk]?eV|[mk]g|m[lL]|[kMG]?Hz"
-    r"|min|hrs?|h|m?s|m?bar|[kp]si|pp[mb]|rpm|days?"
+    r"|min|hrs?|h|m?s|m?bar|[kp]si|pp[mb]|rpm|days?|[$€£¥]"
 )
 """Units that cannot be taken for part of a name, as the L of 316L can."""
 
@@ -23,12 +23,11 @@ def convert(values: np.ndarray, unit: str, wanted: str) -> np.ndarray | None:
     if unit.replace(" ", "") == wanted.replace(" ", "") or (unit == "%" and "%" in wanted):
         return values
     source, goal = _parse(unit), _parse(wanted)
-    if goal is None and unit.casefold() == wanted.casefold():
-        return values  # a remark in brackets, such as (Mean)
     registry = _registry()
     # Root units keep the radian, so that rpm is not turned into Hz with a factor of 2π.
     if None in (source, goal) or len({registry.get_root_units(u)[1] for u in (source, goal)}) > 1:
-        return None
+        # Where it cannot mean another size, case is a slip: `k` for K, or `mpa`.
+        return values if unit.casefold() == wanted.casefold() else None
     converted = registry.Quantity(values, source).m_as(goal)
     return np.array([float(f"{value:.13g}") for value in converted])
 
