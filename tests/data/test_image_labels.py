@@ -73,6 +73,7 @@ def test_a_changed_label_changes_the_checksum(read):
         ("file,hv,size\na/1,2.5,3.1\nb/1,4.5,1.2\n", {}, "dataset.target"),
         ("before,after,hv\na/1,b/1,3\nb/1,a/1,4\n", {}, "dataset.image"),
         ("file,hv\na/1,2\nb/1,4\n", {"group": "melt"}, "no filled column"),
+        ("file,hv\na/1,\nb/1,\n", {"target": "hv"}, "is empty"),
         (None, {"group": "(S"}, "no regular expression"),
         (None, {"target": "hv"}, "dataset.labels=FILE"),
     ],

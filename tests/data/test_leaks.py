@@ -83,6 +83,11 @@ def test_rows_of_one_sample_are_twins():
             experiment().assign(**{heading: [f"S{n // 2}" for n in ROWS]}), ignore=ignore
         )
         assert len(set(coded.samples.rows().groups)) == 20
+    for marks in (["-1", "-2"], "ab", ["_rep1", "_rep2"]):
+        pieces = prepared(experiment().assign(sample=[f"S{n // 2}{marks[n % 2]}" for n in ROWS]))
+        assert pieces.samples.rows().groups.tolist() == (ROWS // 2).tolist()
+    for names in ([f"mp-{n}" for n in ROWS], [f"P{n // 8}-{n % 8}" for n in ROWS]):
+        assert len(set(prepared(experiment().assign(sample=names)).samples.rows().groups)) == 40
     repeated = pd.concat([experiment(12).assign(k=k, y=experiment(12, k).y) for k in (1, 2, 3)])
     assert prepared(repeated).samples.rows().groups.tolist() == list(range(12)) * 3
 

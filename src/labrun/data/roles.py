@@ -28,6 +28,7 @@ _FORMULA_HEADINGS = ("formula", "composition", "components")
 
 _CELLS_SAMPLED = 300
 _DIGITS = re.compile(r"-?\d+([.,]\d+)?(e[-+]?\d+)?", re.ASCII)
+_REPLICATE = re.compile(r"^(\D.*\d)(?:[-_ .](?:rep ?|r)?\d\d?|[-_ ]?[a-h])$")
 _ERROR = re.compile(r"#[A-Z][A-Z/0_]+[!?]|Err:\d{3}")
 
 
@@ -161,7 +162,19 @@ def sample_names(table: pd.DataFrame) -> pd.Series | None:
         is_label = is_numbering(cells) or not is_informative(cells, holds_numbers(cells))
         if is_label and FEWEST_SAMPLES <= names.nunique() < names.count():
             return names
+        if is_label and (stems := _without_replicate_marks(names)) is not None:
+            return stems
     return None
+
+
+def _without_replicate_marks(names: pd.Series) -> pd.Series | None:
+    """`S7-1` and `S7-2`, or `S7a` and `S7b`, are pieces of the sample `S7`."""
+    stems = names.astype("string").str.extract(_REPLICATE, expand=False)
+    sizes = stems.value_counts()
+    are_many = len(sizes) >= 2 * FEWEST_SAMPLES and sizes.median() > 1
+    return (
+        stems.astype(object).fillna(names) if are_many and stems.count() > len(names) / 2 else None
+    )
 
 
 def holds_classes(cells: pd.Series, numbers: Measurements | None, kind: str) -> bool:

@@ -127,6 +127,8 @@ def _read_target(
 ) -> tuple[dict[int, str] | dict[int, float], Quantity | None]:
     """Return the label of each row that has one, and what they measure if they are numbers."""
     cells = table[name][used]
+    if cells.isna().all():
+        raise DataError(f"The column {name!r} is empty. Fill it in, or set dataset.target.")
     is_numeric = kind == "regression" or roles.holds_numbers(cells)
     numbers = read_measurements(table[used], name) if is_numeric else None
     if roles.holds_classes(cells, numbers, kind) or numbers is None:

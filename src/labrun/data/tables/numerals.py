@@ -18,7 +18,13 @@ _TYPED = re.compile(
     rf"'?(<=? ?)?([-+]?[0-9.](?:[0-9.,]|[ '][0-9]{{3}})*+(?:[eE][-+]?[0-9]+)?)"
     rf"( ?{_WORD}(?: {_WORD})?)?"
 )
-_PRICE = re.compile(r"(-?)([$€£¥]) ?(.+)")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
+_POWER_OF_TEN = re.compile(r"(?<=\d) ?[×x*·] ?10(?:\^\(?([-+]?\d+)\)?|([⁻⁺]?[⁰¹²³⁴-⁹]+))")
+# In `2.1 ± 0.1 × 10⁻³`, the power may belong to the error alone, so that is not read.
+_ERROR_BAR = re.compile(
+    r"(?<=\d)(?: ?(?:±|\+/-) ?\d[\d.,]*+(?:[eE][-+]?\d+)?+(?! ?[×x*·])|\(\d\d?\))"
+)
+_PRICE = re.compile(r"^(-?)([$€£¥]) ?(.+)")
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _SPACED = re.compile(r"[-+]?\d{1,3}([ ']\d{3})+([.,]\d+)?")
 _GROUPED = {
@@ -40,13 +46,17 @@ def is_gap(cell: Any) -> bool:
 
 
 def numeral(cell: Any) -> Numeral | None:
-    text = str(cell).translate(_LOOK_ALIKES)
-    if price := _PRICE.fullmatch(text):
-        text = price.expand(r"\1\3 \2")
-    if not (match := _TYPED.fullmatch(text)):
+    if not (match := _TYPED.fullmatch(_as_typed(str(cell).translate(_LOOK_ALIKES)))):
         return None
     digits = re.sub("[ ']", "", match[2]) if _SPACED.fullmatch(match[2]) else match[2]
     return Numeral(digits, match[3] or "", bool(match[1]))
+
+
+def _as_typed(printed: str) -> str:
+    """Rewrite the forms of print: `2.1 × 10⁻³`, `12.3 ± 0.3`, `3.905(2)` and `$47`."""
+    text = _ERROR_BAR.sub("", printed, count=1)
+    text = _POWER_OF_TEN.sub(lambda m: "e" + (m[1] or m[2]).translate(_SUPERSCRIPTS), text)
+    return _PRICE.sub(r"\1\3 \2", text)
 
 
 def to_float(digits: str, decimal_mark: str) -> float:
