@@ -37,9 +37,8 @@ def fit_pipeline(
         warnings.filterwarnings("ignore", "The number of unique classes")
         pipeline.fit(train.inputs, train.target)
     if "n_jobs" in estimator.get_params(deep=False):
-        estimator.set_params(
-            n_jobs=None
-        )  # threads would add up a forest's predictions in any order
+        # Threads would add up a forest's predictions in any order.
+        estimator.set_params(n_jobs=None)
     return pipeline
 
 

@@ -39,9 +39,8 @@ def add_classification(
 ) -> None:
     shown, fold_table = add_scores(result, folds, scores, _LABELS)
     table = predictions_table(folds, "actual")
-    table = table.fillna(
-        dict.fromkeys(table.filter(regex=r"^p\("), 0.0)
-    )  # classes that a fold lacked
+    # A fold gives no probability to the classes that it lacked.
+    table = table.fillna(dict.fromkeys(table.filter(regex=r"^p\("), 0.0))
     classes = np.union1d(table.actual, table.predicted)
     counts = metrics.confusion_matrix(table.actual, table.predicted, labels=classes)
     by_class = metrics.precision_recall_fscore_support(
