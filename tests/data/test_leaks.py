@@ -211,3 +211,17 @@ def test_a_sparse_second_measurement_stops_a_run_on_structures(course_data):
     ]
     with pytest.raises(DataError, match=r"given away by 'IC \(Bulk\)'"):
         compose(["task=property", *words]).task.dataset.load()
+
+
+def test_rows_of_one_batch_or_measured_by_several_people_are_twins():
+    def groups(table):
+        return prepared(table).samples.rows().groups.tolist()
+
+    assert groups(experiment().assign(Batch=[f"B-{n // 4}" for n in ROWS])) == list(ROWS // 4)
+    assert groups(experiment().assign(Batch=[f"B-{n // 10}" for n in ROWS])) == list(ROWS)
+    assert groups(experiment().assign(**{"batch (kg)": ROWS // 4 + 0.5})) == list(ROWS)
+    people = enumerate(["day shift", "late shift", "night shift"])
+    again = pd.concat(
+        [experiment(12).assign(operator=who, y=experiment(12, k).y) for k, who in people]
+    )
+    assert groups(again) == list(range(12)) * 3

@@ -156,15 +156,20 @@ def target_column(
 
 
 def sample_names(table: pd.DataFrame) -> pd.Series | None:
-    """Return the names of the samples, if a column has them and some of them repeat."""
+    """Return the names of the samples, or else of their batches, if some of them repeat."""
     for cells in filter(names_samples, (table[name] for name in table)):
-        names = cells.map(lambda cell: None if is_gap(cell) else spelling(cell))
+        names = _names(cells)
         is_label = is_numbering(cells) or not is_informative(cells, holds_numbers(cells))
         if is_label and FEWEST_SAMPLES <= names.nunique() < names.count():
             return names
         if is_label and (stems := _without_replicate_marks(names)) is not None:
             return stems
-    return None
+    batches = (_names(table[name]) for name in table if headings.names_a_batch(name))
+    return next((b for b in batches if 2 * FEWEST_SAMPLES <= b.nunique() < b.count()), None)
+
+
+def _names(cells: pd.Series) -> pd.Series:
+    return cells.map(lambda cell: None if is_gap(cell) else spelling(cell))
 
 
 def _without_replicate_marks(names: pd.Series) -> pd.Series | None:

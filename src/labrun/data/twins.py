@@ -30,8 +30,9 @@ def find_twins(encoding: Encoding, sample_names: pd.Series | None) -> pd.Series:
 
 
 def _by_inputs(inputs: pd.DataFrame) -> pd.Series:
-    """An id or a replicate counter tells no rows apart, even where the user made it an input."""
-    labels = [n for n in inputs if headings.labels_the_row(n) and not headings.is_quantity(n)]
+    """An id, a replicate counter or an operator tells no rows apart, even as an input."""
+    labels = [n for n in inputs if headings.labels_the_row(n) or headings.says_who_measured(n)]
+    labels = [name for name in labels if not headings.is_quantity(name)]
     for ignored in [labels] if labels else ([name] for name in inputs if _may_count(inputs[name])):
         if len(ignored) < inputs.shape[1]:
             key = keys(inputs.drop(columns=ignored))

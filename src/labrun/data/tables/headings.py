@@ -62,6 +62,15 @@ def names_a_sample(heading: str) -> bool:
     )
 
 
+def names_a_batch(heading: str) -> bool:
+    return not has_unit(heading) and _is(heading, f"(batch|lot) ?({_TAG})?")
+
+
+def says_who_measured(heading: str) -> bool:
+    who = "operator|technician|analyst|student|tester|lab|laboratory|instrument"
+    return _is(heading, f"({who}) ?({_TAG})?|(measured|tested) by")
+
+
 def is_date(heading: str) -> bool:
     return _has(heading, "date|datum|datetime|timestamp|year")
 
