@@ -1,7 +1,6 @@
 """Every task and command, at its usual size and ten times that: python -m benchmarks.product."""
 
 import argparse
-import os
 import re
 import socket
 import sys
@@ -158,7 +157,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     cases = [*TASKS, "browsing", "answers"]
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(cases))
-    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     print(
         "| what | size | command | MB | `labrun.run` | plain libraries | ratio |\n"
         + "| --- " * 7

@@ -4,7 +4,6 @@ python -m benchmarks.trees [CASE ...] [--old FOLDER]. The public tables need LAB
 """
 
 import argparse
-import os
 import re
 import sys
 import time
@@ -185,7 +184,6 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.cases) - {*groups, *cases}:
         parser.error(f"no such case: {', '.join(unknown)}")
-    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     for group, (measure, names, columns) in groups.items():
         wanted = set(options.cases or groups)
         if chosen := [name for name in names if wanted & {group, f"{group}:{name}"}]:

@@ -157,10 +157,8 @@ def _in_words(hint: Any) -> str:
     if origin is dict:
         return "a mapping such as {name: value}"
     if arguments:
-        *single, last = arguments
-        if typing.get_origin(last) is list and typing.get_args(*typing.get_args(last)) == (
-            *single,
-        ):
+        single, last = arguments[:-1], arguments[-1]
+        if typing.get_origin(last) is list and typing.get_args(typing.get_args(last)[0]) == single:
             return f"{', or '.join(map(_in_words, single))}, or a list of these"
         return ", or ".join(map(_in_words, arguments))
     return _PLAIN.get(hint) or f"a {getattr(hint, '__name__', hint)}"

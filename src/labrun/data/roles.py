@@ -158,11 +158,12 @@ def target_column(
 def sample_names(table: pd.DataFrame) -> pd.Series | None:
     """Return the names of the samples, or else of their batches, if some of them repeat."""
     for cells in filter(names_samples, (table[name] for name in table)):
+        if not is_numbering(cells) and is_informative(cells, holds_numbers(cells)):
+            continue
         names = _names(cells)
-        is_label = is_numbering(cells) or not is_informative(cells, holds_numbers(cells))
-        if is_label and FEWEST_SAMPLES <= names.nunique() < names.count():
+        if FEWEST_SAMPLES <= names.nunique() < names.count():
             return names
-        if is_label and (stems := _without_replicate_marks(names)) is not None:
+        if (stems := _without_replicate_marks(names)) is not None:
             return stems
     batches = (_names(table[name]) for name in table if headings.names_a_batch(name))
     return next((b for b in batches if 2 * FEWEST_SAMPLES <= b.nunique() < b.count()), None)
@@ -177,9 +178,8 @@ def _without_replicate_marks(names: pd.Series) -> pd.Series | None:
     stems = names.astype("string").str.extract(_REPLICATE, expand=False)
     sizes = stems.value_counts()
     are_many = len(sizes) >= 2 * FEWEST_SAMPLES and sizes.median() > 1
-    return (
-        stems.astype(object).fillna(names) if are_many and stems.count() > len(names) / 2 else None
-    )
+    are_most = stems.count() > len(names) / 2
+    return stems.astype(object).fillna(names) if are_many and are_most else None
 
 
 def holds_classes(cells: pd.Series, numbers: Measurements | None, kind: str) -> bool:

@@ -28,9 +28,11 @@ def find_mixtures(numbers: pd.DataFrame) -> list[Mixture]:
     A gap counts as 0. If that gives no sum, it may be a share that nobody wrote down.
     """
     table = numbers.dropna(how="all")
+    mixtures = _constant_sums(table.fillna(0))
+    if mixtures or table.notna().all(axis=None):
+        return mixtures
     complete = table.loc[:, table.notna().mean() > 0.5].dropna()
-    are_most = len(complete) > len(table) / 2
-    return _constant_sums(table.fillna(0)) or (_constant_sums(complete) if are_most else [])
+    return _constant_sums(complete) if len(complete) > len(table) / 2 else []
 
 
 def _constant_sums(numbers: pd.DataFrame) -> list[Mixture]:
